@@ -6,21 +6,20 @@ the projection of X, so a block of b vectors sees at most b copies of an eigenva
 Seeing fewer than b shows that none was skipped; seeing b calls for a wider block.
 
 Q grows one vector at a time: each is T of the one b places before it, made orthogonal
-to the rest. Vectors are rows here, which keeps each one contiguous in memory. The dense
-algebra is all NumPy's: SciPy has its own threads, and alternating the two is slow.
+to the rest. So the next can be begun before the last is finished, and two threads take
+turns. Vectors are rows here, which keeps each one contiguous in memory.
 """
 
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order
-from scipy.sparse.linalg import splu
 
 from pvf.bases.canonical import ties
+from pvf.bases.transforms import Map
 from pvf.checks import Array
+from pvf.threads import in_turns, mixed
 
-Map = Callable[[Array], Array]
+LONG = 4000  # entries; on shorter vectors a second thread only gets in the way
 
 
 def lanczos(transform: Map, null: Array, k: int, width: int, room: int) -> Array | None:
@@ -29,41 +28,74 @@ def lanczos(transform: Map, null: Array, k: int, width: int, room: int) -> Array
     Gives fewer rows as soon as `width` copies turn up, and None if a basis of `room`
     vectors is not enough.
     """
-    random = np.random.default_rng(0)
-    basis = np.empty((room + 1, len(null)))  # only the rows that are used take memory
-    basis[0] = null
-    for new in range(1, 1 + width):
-        basis[new] = _unit(random.uniform(-1, 1, len(null)), basis[:new], random)
-    small = np.zeros((room + 1, room + 1))
-    total, next_look = basis[: 1 + width].sum(axis=0), 7.0 * width
-    for old, new in enumerate(range(1 + width, room + 1), 1):
-        vector = transform(basis[old])
-        vector -= (vector @ null) * null
+    space, steps = Krylov(transform, null, width, room), 7 * width
+    usual = min(int(2.3 * k) + 12 * width, room - width)
+    while steps + width <= room:
+        basis, small = space.grow(steps)
+        values, mixes = _top(small[:steps], k, width)
+        # Ty/θ is nearer to the eigenvector than y is, and costs no further T.
+        mixes = mixes @ small.T / values[:, None]
+        errors = np.linalg.norm(mixes[:, steps:], axis=1)  # ‖Ty/θ − y‖
+        # Nine digits, or fewer where θ = 1/λ is so large that L itself has fewer.
+        converged = steps > k + width and (errors <= 1e-9 + 1e-14 * values).all()
+        if converged or len(values) < min(k, steps):
+            return mixed(mixes, basis)
+        # Look seldom until about as many steps as are usual, and then often.
+        if steps < usual:
+            steps = 2 * steps if 3 * steps < usual else usual
+        else:
+            steps += width + steps // 100 + (steps - usual) // 4
+    return None
+
+
+class Krylov:
+    """The rows Q of `basis`, which start with `null`, and H = QTQᵀ in `small`."""
+
+    def __init__(self, transform: Map, null: Array, width: int, room: int) -> None:
+        self.transform, self.width = transform, width
+        self.random = np.random.default_rng(0)
+        self.basis = np.empty((room + 1, len(null)))  # only rows in use take memory
+        self.basis[0] = null
+        for new in range(1, 1 + width):
+            start = self.random.uniform(-1, 1, len(null))
+            self.basis[new] = _unit(start, self.basis[:new], self.random)
+        self.small = np.zeros((room + 1, room + 1))
+        self.total = self.basis[: 1 + width].sum(axis=0)
+        self.steps = self.thorough_until = 0
+
+    def grow(self, steps: int) -> tuple[Array, Array]:
+        """Q and H without `null`, once T has been applied to `steps` rows in all."""
+        olds = range(self.steps + 1, steps + 1)
+        if len(self.total) > LONG:
+            in_turns(self._step, olds)
+        else:
+            for old in olds:
+                self._step(old, lambda: None)
+        self.steps, rows = steps, slice(1, steps + self.width + 1)
+        return self.basis[rows], self.small[rows, 1 : steps + 1]
+
+    def _step(self, old: int, wait_for_turn: Callable[[], None]) -> None:
+        """Make a new row from T of an old one. Only T overlaps the previous step."""
+        basis, small, new = self.basis, self.small, old + self.width
+        vector = self.transform(basis[old])
+        vector -= (vector @ basis[0]) * basis[0]
+        wait_for_turn()
         # By symmetry, T of a vector has no part in any that is over `width` older.
-        recent = slice(max(old - width, 0), new)
+        recent = slice(max(old - self.width, 0), new)
         small[recent, old] = _remove(vector, basis[recent])
-        # Only rounding points along the rest, and removing it is the main cost. So
-        # wait until it shows in a product with their sum.
+        # Only rounding points along the rest, and removing it is the main cost. So wait
+        # until it shows in a product with their sum. Then clean two whole blocks, since
+        # later rows inherit it from any row in those.
         left = length = np.linalg.norm(vector)
-        if abs(total @ vector) > 1e-10 * length:
+        if new >= self.thorough_until and abs(self.total @ vector) > 1e-8 * length:
+            self.thorough_until = new + 2 * self.width
+        if new < self.thorough_until:
             small[:new, old] += _remove(vector, basis[:new])
             left = np.linalg.norm(vector)
         sound = left > 0.7 * length  # otherwise too much cancelled to trust it
-        basis[new] = vector / left if sound else _unit(vector, basis[:new], random)
+        basis[new] = vector / left if sound else _unit(vector, basis[:new], self.random)
         small[new, old] = left if sound else basis[new] @ vector
-        total += basis[new]
-        if old < next_look:
-            continue
-        next_look = max(1.05 * old, min(2 * old, 2.3 * k + 10 * width))
-        values, mixes = _top(small[1 : old + 1, 1 : old + 1], k, width)
-        # Ty/θ is nearer to the eigenvector than y is, and costs no further T.
-        mixes = mixes @ small[1 : new + 1, 1 : old + 1].T / values[:, None]
-        errors = np.linalg.norm(mixes[:, old:], axis=1)  # ‖Ty/θ − y‖
-        # Nine digits, or fewer where θ = 1/λ is so large that L itself has fewer.
-        converged = old > k + width and (errors <= 1e-9 + 1e-14 * values).all()
-        if converged or len(values) < min(k, old):
-            return mixes @ basis[1 : new + 1]
-    return None
+        self.total += basis[new]
 
 
 def _top(small: Array, k: int, width: int) -> tuple[Array, Array]:
@@ -93,65 +125,3 @@ def _unit(vector: Array, rows: Array, random: np.random.Generator) -> Array:
         if (left := np.linalg.norm(vector)) > 0.7:
             return vector / left
     return _unit(random.uniform(-1, 1, len(vector)), rows, random)
-
-
-def fills_in(operator: sparse.csr_array) -> bool:
-    """Whether factors would fill in: a breadth-first front of w costs w² entries."""
-    order, parents = breadth_first_order(operator, 0)
-    position = np.zeros(operator.shape[0])
-    position[order] = np.arange(len(order))
-    front = (position[order[1:]] - position[parents[order[1:]]]).max(initial=0)
-    cycles = (operator.nnz - 3 * len(position)) / 2  # a tree never fills in
-    return min(front, cycles) ** 2 > max(50 * len(position), 500**2)
-
-
-def inverse(operator: sparse.csr_array, shift: float) -> Map:
-    """x ↦ (L + shift·I)⁻¹x. The matrix is positive definite, so it needs no pivots."""
-    factors = splu(
-        (operator + shift * sparse.eye_array(operator.shape[0])).T,
-        permc_spec="MMD_AT_PLUS_A",
-        diag_pivot_thresh=0,
-        relax=1,
-        panel_size=2,
-        options={"SymmetricMode": True},
-    )
-    return lambda vector: factors.solve(vector, "T")  # the same by symmetry, and faster
-
-
-def chebyshev_filter(operator: sparse.csr_array, k: int) -> Map:
-    """A polynomial of L that is within ±1 above a cutoff past λₖ, and steep below."""
-    # The count is a random estimate, so ask for many more than k.
-    level, largest = _survey(operator, 2 * k + 30)
-    cutoff = max(1.1 * level, 1e-3)
-    top = max(1.03 * largest, 2 * cutoff)
-    identity = sparse.eye_array(operator.shape[0], format="csr")
-    doubled = ((top + cutoff) * identity - 2 * operator) * (2 / (top - cutoff))
-
-    def polynomial(vector: Array) -> Array:
-        previous, vector = vector, doubled @ vector / 2
-        # An odd degree sends any eigenvalue above `top` to the unwanted end.
-        for _ in range(2 * round(1.5 * np.sqrt(top / cutoff))):
-            previous, vector = vector, doubled @ vector - previous
-        return vector
-
-    return polynomial
-
-
-def _survey(operator: sparse.csr_array, count: int, steps: int = 60) -> Array:
-    """Estimates of a level with `count` eigenvalues below it, and of the largest.
-
-    A random unit vector has a share of about 1/n in each eigenvector, and a few plain
-    Lanczos steps show how those shares lie along the spectrum (Gauss quadrature).
-    """
-    vector = np.random.default_rng(0).uniform(-1, 1, operator.shape[0])
-    previous, vector = 0 * vector, vector / np.linalg.norm(vector)
-    small, length = np.zeros((steps + 1, steps + 1)), 0.0
-    for step in range(steps):
-        ahead = operator @ vector - length * previous
-        small[step, step] = ahead @ vector
-        ahead -= small[step, step] * vector
-        small[step + 1, step] = length = float(np.linalg.norm(ahead))
-        previous, vector = vector, ahead / (length or 1.0)
-    levels, mixes = np.linalg.eigh(small[:-1, :-1])
-    passed = np.searchsorted(len(vector) * np.cumsum(mixes[0] ** 2), count)
-    return levels[[min(int(passed) + 1, steps - 1), -1]]

@@ -11,10 +11,12 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import spsolve
 
 from pvf.bases.canonical import RESOLUTION, canonical, ties
-from pvf.bases.lanczos import chebyshev_filter, fills_in, inverse, lanczos
+from pvf.bases.lanczos import lanczos
+from pvf.bases.transforms import chebyshev_filter, fills_in, inverse
 from pvf.checks import MEMORY, Array, check_memory
 from pvf.graphs.graph import Graph
 from pvf.graphs.laplacians import laplacian, masses
+from pvf.threads import in_halves, mixed, one_blas_thread
 
 MAX_RESIDUAL = 2e-9  # of ‖Lφ − λφ‖, as a share of the norm of L
 MAX_COPIES = 64  # of an eigenvalue that k cuts, to find before choosing among them
@@ -41,7 +43,8 @@ def smallest_eigenpairs(graph: Graph, k: int, kind: str) -> tuple[Array, Array]:
     for label in range(min(count, k)):
         members = np.flatnonzero(labels == label)
         null = root[members] / root[members].max()
-        rows[label, members] = null = null / np.linalg.norm(null)
+        # Not linalg.norm, which would wake threads that then get in Lanczos's way
+        rows[label, members] = null = null / np.sqrt(np.square(null).sum())
         wanted = min(k - count, len(members) - 1)
         if wanted > 0:
             part = operator[members][:, members] if count > 1 else operator
@@ -66,25 +69,35 @@ def smallest_eigenpairs(graph: Graph, k: int, kind: str) -> tuple[Array, Array]:
 
 def _connected(operator: sparse.csr_array, null: Array, k: int) -> tuple[Array, Array]:
     """The k eigenpairs after `null`, as rows, of an operator whose norm is up to 1."""
-    values, vectors = _solve(operator, null, k)
+    values, vectors = _iterate(operator, null, k) or _dense(operator, null)
     vectors = canonical(operator, null, values, vectors, k)
-    values = values[:k]
-    errors = operator @ vectors - vectors * values
-    residual = np.sqrt(np.einsum("ij,ij->j", errors, errors).max())
+
+    def largest_residual(half: slice) -> float:
+        part = np.ascontiguousarray(vectors[:, half])
+        errors = operator @ part
+        errors -= part * values[half]
+        return np.sqrt(np.einsum("ij,ij->j", errors, errors).max())
+
+    residual = np.max(in_halves(largest_residual, k, vectors.size))
     if not residual <= MAX_RESIDUAL:
         raise ValueError(
             f"the eigenvectors have a residual of {residual:.0e}, as the weights span "
             f"too many orders of magnitude; raise the smallest weights or drop them"
         )
-    return values, vectors.T
+    return values[:k], vectors.T
 
 
-def _solve(operator: sparse.csr_array, null: Array, k: int) -> tuple[Array, Array]:
-    """At least k eigenpairs after `null`, with every copy of the last."""
+@one_blas_thread()
+def _iterate(
+    operator: sparse.csr_array, null: Array, k: int
+) -> tuple[Array, Array] | None:
+    """At least k eigenpairs after `null`, with every copy of the last.
+
+    None if the dense solver is faster, as on a graph that is small or has many edges.
+    """
     size = len(null)
     filtering = fills_in(operator)
     width, widest, shift, transform = 2, max(k, MAX_COPIES), RESOLUTION, None
-    # The dense solver is faster on a graph that is small, or has very many edges.
     while size > 5 * k + 50 * width and size**3 > 10_000 * operator.nnz:
         _check_memory(size, 6 * k + 10 * width)
         room = min(8 * k + 80 * width + 200, size - 1 - width, MEMORY // (8 * size))
@@ -106,7 +119,12 @@ def _solve(operator: sparse.csr_array, null: Array, k: int) -> tuple[Array, Arra
                 return values, vectors
         # 2, 3, 7, 23, ...: three is enough for the pairs of a square or a ring.
         width = min(4 * width - 5, widest) if width < widest else 2 * width
-    _check_memory(size, 5 * size)
+    return None
+
+
+def _dense(operator: sparse.csr_array, null: Array) -> tuple[Array, Array]:
+    """Every eigenpair after `null`."""
+    _check_memory(len(null), 5 * len(null))
     # Lifting the null vector above the rest keeps it out of the other vectors.
     values, vectors = np.linalg.eigh(operator.toarray() + 2 * np.outer(null, null))
     return values[:-1], vectors[:, :-1]
@@ -114,9 +132,14 @@ def _solve(operator: sparse.csr_array, null: Array, k: int) -> tuple[Array, Arra
 
 def _rayleigh_ritz(operator: sparse.csr_array, rows: Array) -> tuple[Array, Array]:
     """The best approximate eigenpairs within the span of `rows`."""
-    whiten = np.linalg.inv(np.linalg.cholesky(rows @ rows.T))
-    values, mixes = np.linalg.eigh(whiten @ (rows @ (operator @ rows.T)) @ whiten.T)
-    return values, (mixes.T @ whiten @ rows).T
+
+    def products(half: slice) -> tuple[Array, Array]:
+        return rows @ rows[half].T, rows @ (operator @ rows[half].T)
+
+    overlaps, energies = np.concatenate(in_halves(products, len(rows), rows.size), 2)
+    whiten = np.linalg.inv(np.linalg.cholesky(overlaps))
+    values, mixes = np.linalg.eigh(whiten @ energies @ whiten.T)
+    return values, mixed(mixes.T @ whiten, rows).T
 
 
 def _mend_light_vertices(graph: Graph, root: Array, values: Array, rows: Array) -> None:

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pvf import as_graph, eigenbasis, laplacian
-from pvf.bases import lanczos, spectrum
+from pvf import as_graph, eigenbasis, knn_graph, laplacian
+from pvf.bases import lanczos, spectrum, transforms
 from pvf.graphs.laplacians import KINDS
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -160,9 +160,35 @@ def test_the_polynomial_route(name, kind, monkeypatch):
 
 
 def test_only_graphs_of_many_dimensions_avoid_factors():
-    assert lanczos.fills_in(laplacian(nx.gnm_random_graph(3000, 15000, seed=0)))
-    assert not lanczos.fills_in(laplacian(grid(60, 60)))
-    assert not lanczos.fills_in(laplacian(nx.balanced_tree(2, 11)))
+    assert transforms.fills_in(laplacian(nx.gnm_random_graph(3000, 15000, seed=0)))
+    assert transforms.fills_in(laplacian(nx.grid_graph([28, 29, 30])))
+    assert not transforms.fills_in(laplacian(grid(60, 60)))
+    plane = knn_graph(np.random.default_rng(0).random((30_000, 2)), 10)
+    assert not transforms.fills_in(laplacian(plane))
+    assert not transforms.fills_in(laplacian(nx.balanced_tree(2, 11)))
+
+
+@every_kind
+@pytest.mark.parametrize("huge", [0, 10**9], ids=["SuperLU", "QDLDL"])
+def test_two_threads_give_the_very_same_vectors(huge, kind, monkeypatch):
+    monkeypatch.setattr(transforms, "HUGE", huge)
+    for weights in grid(24, 24, periodic=True), spread(grid(23, 37), 8):
+        check = checker(weights, kind)
+        monkeypatch.setattr(lanczos, "LONG", 10**9)
+        alone = check(30)
+        monkeypatch.setattr(lanczos, "LONG", 0)
+        assert_array_equal(check(30), alone)
+
+
+@pytest.mark.parametrize("sides", [(90, 90), (70, 131), (26, 26, 26)], ids=str)
+def test_large_boxes_have_sums_of_a_paths_eigenvalues(sides):
+    paths = [4 * np.sin(np.pi * np.arange(side) / (2 * side)) ** 2 for side in sides]
+    box = nx.grid_graph(sides)
+    basis = eigenbasis(box, 60)
+    values, vectors = basis.eigenvalues, basis.vectors
+    assert_allclose(values, np.sort(sum(np.ix_(*paths)), axis=None)[:60], atol=1e-11)
+    assert_allclose(vectors.T @ vectors, np.eye(60), atol=1e-11)
+    assert_allclose(laplacian(box) @ vectors, vectors * values, atol=1e-9)
 
 
 @pytest.mark.parametrize("size", [50, 20_000])
