@@ -9,94 +9,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from pvf.bases.basis import Basis, column_scales, features_of
-from pvf.checks import Array, check_count, check_gamma
-from pvf.control.results import Coverage, Estimate, Result
-from pvf.samples import Samples, distinct
-from pvf.worlds.mdp import as_action_chances
+from pvf.bases.basis import Basis
+from pvf.checks import Array, check_count
+from pvf.control.equations import Equations
+from pvf.control.results import Estimate, Result
+from pvf.samples import Samples
 from pvf.worlds.planning import greedy
-
-
-class Equations:
-    """LSTDQ's sums over the samples, with all that no policy changes added up once."""
-
-    def __init__(self, samples: Samples, basis: Basis, gamma: float) -> None:
-        self.coverage = Coverage.of(samples)
-        self.samples, self.basis, self.gamma = samples, basis, check_gamma(gamma)
-        seen, starts, ends = samples.indexed()
-        features = features_of(basis, seen)
-        self.starts, self.ends, self.features = starts, ends, features
-        self.states, self.allowed = seen, self.coverage.allowed(seen)
-        scales = column_scales(features)
-
-        self.blocks, targets = [], []
-        for action in range(samples.n_actions):
-            rows = np.flatnonzero(samples.actions == action)
-            sources, source_of = distinct(starts[rows])
-            here = features[sources]
-            here /= scales
-            # In coordinates that are orthonormal over this action's samples, Σφφᵀ is
-            # the identity. Directions that the samples cannot see get no weight.
-            frame = _orthonormal_frame(np.sqrt(np.bincount(source_of))[:, None] * here)
-            here, frame = here @ frame, frame / scales[:, None]
-            targets.append(here.T @ np.bincount(source_of, samples.rewards[rows]))
-            # Only termination drops the next state's features.
-            going = ~samples.terminated[rows]
-            arrivals, arrival_of = distinct(ends[rows[going]])
-            steps = np.ones(len(arrival_of)), (arrival_of, source_of[going])
-            counts = sparse.coo_array(steps, shape=(len(arrivals), len(sources)))
-            self.blocks.append((frame, arrivals, counts @ here))
-        self.b = np.concatenate(targets)
-        # Σ φ(s, a) φ(s′, a′)ᵀ for each a′, under the `last` policy; at first, uniform
-        self.last = np.full(self.allowed.shape, 1 / samples.n_actions)
-        self.sums = np.array([self._sum(self.last[:, 0])] * samples.n_actions)
-
-    def _sum(self, weights: Array) -> Array:
-        """Σ weights(s′) φ(s, a) φ(s′)ᵀ, at no cost for the states of zero weight."""
-        products = []
-        for _, arrivals, before in self.blocks:
-            used = np.flatnonzero(weights[arrivals] != 0)
-            after = self.features[arrivals[used]]
-            after *= weights[arrivals[used], None]
-            products.append(before[used].T @ after)
-        return np.vstack(products)
-
-    def solve(self, chances: Array) -> Estimate:
-        """Evaluate the policy whose row of `chances` for each of `states` is given."""
-        frames = [frame for frame, _, _ in self.blocks]
-        cuts = np.cumsum([frame.shape[1] for frame in frames[:-1]], dtype=int)
-        # Successive policies agree in most states, so only the others are summed.
-        for sums, new, old in zip(self.sums, chances.T, self.last.T, strict=True):
-            fewer = np.count_nonzero(new != old) < np.count_nonzero(new)
-            sums[:] = sums + self._sum(new - old) if fewer else self._sum(new)
-        self.last = chances.copy()
-        future = np.hstack([*map(np.matmul, self.sums, frames)])
-        solution = np.linalg.lstsq(np.eye(len(self.b)) - self.gamma * future, self.b)[0]
-        weights = np.column_stack([*map(np.matmul, frames, np.split(solution, cuts))])
-        slack = 1e-9 * np.linalg.norm(solution) / np.sqrt(len(self.samples))
-        return Estimate(self.basis, weights, self.coverage, float(slack))
-
-    def q(self, estimate: Estimate) -> Array:
-        """`estimate.q(states)`, without computing the features again."""
-        return np.where(self.allowed, self.features @ estimate.weights, -np.inf)
-
-    def chances(self, policy: Any) -> Array:
-        """A policy's probabilities at `states`; None is uniform over what was tried."""
-        if policy is None:
-            return self.allowed / self.allowed.sum(axis=1, keepdims=True)
-        size, n_actions = self.allowed.shape
-        if callable(policy):
-            return as_action_chances(policy(self.states), size, n_actions)
-        return as_action_chances(policy, self.samples.n_states, n_actions)[self.states]
-
-    def bellman_error(self, estimate: Estimate) -> float:
-        """The mean square of r + γ max Q(s′, ·) − Q(s, a) over the samples."""
-        q, samples = self.q(estimate), self.samples
-        future = np.where(samples.terminated, 0, q.max(axis=1)[self.ends])
-        errors = samples.rewards + self.gamma * future - q[self.starts, samples.actions]
-        return float(np.mean(errors**2))
 
 
 def lstdq(samples: Samples, basis: Basis, gamma: float, policy: Any = None) -> Estimate:
@@ -167,13 +86,3 @@ def iterate(
     candidates = history[-cycle:] if cycle else history[len(history) // 2 :]
     errors = np.array([[-equations.bellman_error(one) for one in candidates]])
     return Result(candidates[greedy(errors)[0]], tuple(history), False, cycle)
-
-
-def _orthonormal_frame(matrix: Array) -> Array:
-    """A matrix F such that the columns of `matrix` @ F are an orthonormal basis."""
-    squares, axes = np.linalg.eigh(matrix.T @ matrix)
-    if squares[0] > 1e-4 * squares[-1]:  # then squaring has lost few digits
-        return axes / np.sqrt(squares)
-    _, lengths, axes = np.linalg.svd(np.linalg.qr(matrix, "r"), full_matrices=False)
-    kept = lengths > 1e-12 * lengths.max(initial=0)
-    return axes[kept].T / lengths[kept]

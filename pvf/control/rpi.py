@@ -6,7 +6,8 @@ from pvf.bases.basis import GraphBasis
 from pvf.bases.learned import learn_basis
 from pvf.checks import check_count, check_gamma
 from pvf.control.adaptive import Counts, adapt_and_iterate
-from pvf.control.lspi import Equations, iterate
+from pvf.control.equations import Equations
+from pvf.control.lspi import iterate
 from pvf.control.results import Estimate, Result
 from pvf.samples import Samples, check_samples
 

@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 
 from pvf.checks import Array, as_numbers, as_points, check_count, check_positive, refuse
 from pvf.graphs.graph import Graph
+from pvf.threads import in_halves
 
 TIE = 1e-9  # distances this close, as a share of their size, count as equal
 LIGHTEST = 1e-12  # a lighter edge would drown its vertex in rounding error
@@ -183,11 +184,19 @@ class NeighborGraph(Graph):
     def extend(self, rule: Callable[..., Array], states: Any) -> Array:
         """`rule(*links(states))` in batches, so only the answer takes much memory."""
         points, step = as_points("states", states), BATCH // self._nearest + 1
-        head = rule(*self.links(points[:step]))
-        rows = np.empty((len(points), *head.shape[1:]))
-        rows[:step] = head
-        for start in range(step, len(points), step):
-            rows[start : start + step] = rule(*self.links(points[start : start + step]))
+        if len(points) <= step:
+            return rule(*self.links(points))
+        rows = np.empty((len(points), *rule(*self.links(points[:1])).shape[1:]))
+
+        def fill(half: slice) -> None:
+            for start in range(half.start, half.stop, BATCH):
+                some = points[start : min(start + BATCH, half.stop)].clip(*self._box)
+                # Searches are quicker if each is near the last, as in a tree's order.
+                order = KDTree(some / self.scale, 64, balanced_tree=False).indices
+                for batch in np.split(order, range(step, len(some), step)):
+                    rows[start + batch] = rule(*self.links(some[batch]))
+
+        in_halves(fill, len(points), len(points) * self._nearest)
         return rows
 
 

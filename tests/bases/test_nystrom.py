@@ -155,3 +155,11 @@ def test_a_basis_survives_pickling():
     basis = eigenbasis(knn_graph(POINTS, 6), 4)
     features = basis(POINTS / 2)
     assert_array_equal(pickle.loads(pickle.dumps(basis))(POINTS / 2), features)
+
+
+def test_a_large_batch_gives_each_point_what_a_small_one_does():
+    basis = eigenbasis(knn_graph(POINTS, 6), 4, "random_walk")
+    queries = np.random.default_rng(6).random((120_001, 2))
+    queries[::7], queries[5] = queries[0], 1e300
+    pieces = [basis(piece) for piece in np.array_split(queries, 120)]
+    assert np.array_equal(basis(queries), np.vstack(pieces))

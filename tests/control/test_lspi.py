@@ -44,6 +44,37 @@ def test_lstdq_agrees_with_the_textbook_sums(seed, finite):
     assert_allclose(pvf.lstdq(samples, basis, 0.9, policy).weights, expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("n_actions", [1, 2, 5])
+@pytest.mark.parametrize("tilt", [0, 1e3], ids=["independent", "nearly dependent"])
+def test_every_iteration_on_many_samples_agrees_with_the_textbook(n_actions, tilt):
+    """Large enough for two threads, and each iteration updates the sums of the last."""
+    generator = np.random.default_rng(0)
+    size = 9000
+    states, ends = generator.random((2, size, 2))
+    actions, rewards = generator.integers(n_actions, size=size), generator.random(size)
+    samples = pvf.Samples(states, actions, rewards, ends, generator.random(size) < 0.1)
+    waves = generator.normal(0, 9, (2, 24))
+
+    def plain(points):
+        return np.cos(points @ waves)
+
+    def basis(points):
+        return plain(points) + tilt * plain(points)[:, :1]
+
+    history = pvf.lspi(samples, basis, 0.9, max_iterations=3).history
+    chances = np.full((size, n_actions), 1 / n_actions)
+    for estimate in history:
+        q = plain(ends) @ textbook_lstdq(samples, plain, 0.9, lambda _, c=chances: c)
+        assert_allclose(estimate.q(ends), q, atol=1e-8)
+        chances = np.eye(n_actions)[q.argmax(axis=1)]
+
+
+def test_singular_equations_get_the_shortest_solution():
+    # With φ = 1 then 2, and γ = 1/2, A is 1·(1 − 2/2) = 0.
+    step = pvf.Samples([0], [0], [1.0], [1], [False])
+    assert pvf.lstdq(step, lambda states: states[:, None] + 1.0, 0.5).weights == 0
+
+
 def test_lspi_on_a_table_is_policy_iteration():
     world = pvf.chain(12, {2: 1, 9: 2})
     result = pvf.lspi(pvf.collect(world, 3000, seed=0), table(12), 0.8)
@@ -60,7 +91,13 @@ def test_only_the_span_of_the_features_matters():
     samples = pvf.collect(WORLD, 10_000, seed=0)
     tidy = pvf.chebyshev_basis(8, 0, 49)
     expected = pvf.lspi(samples, tidy, 0.8).q(range(50))
-    for basis in pvf.polynomial_basis(8), lambda s: np.tile(tidy(s), 2) * 1e-30:
+    for basis in (
+        pvf.polynomial_basis(8),
+        lambda s: np.tile(tidy(s), 2) * 1e-30,
+        lambda s: tidy(s) * 1e-160,
+        lambda s: tidy(s) * 1e200,
+        lambda s: tidy(s) * np.logspace(-4, 4, 8),
+    ):
         assert_allclose(pvf.lspi(samples, basis, 0.8).q(range(50)), expected, atol=1e-7)
 
 
