@@ -147,9 +147,10 @@ class MDP:
     def transitions(self) -> sparse.csr_array:
         """P(s′ | s, a) in row s·n_actions + a, without the steps that terminate."""
         states, actions, _, next_states, terminated, chances = self.outcomes
+        index = np.int32 if len(states) < 2**31 else np.int64  # short is quicker
         places = (
-            (states * self.n_actions + actions)[~terminated],
-            next_states[~terminated],
+            (states * self.n_actions + actions)[~terminated].astype(index),
+            next_states[~terminated].astype(index),
         )
         shape = self.n_states * self.n_actions, self.n_states
         return sparse.csr_array((chances[~terminated], places), shape=shape)

@@ -6,7 +6,6 @@ V(s) = max over a of Q(s, a), where Q(s, a) = r(s, a) + γ Σ P(s′ | s, a) V(s
 
 from dataclasses import dataclass
 from functools import reduce
-from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from pvf.checks import Array, as_ids, as_numbers, check_gamma, refuse
 from pvf.worlds.mdp import MDP
-from pvf.worlds.values import UNDERFLOW, chain_values, sweep
+from pvf.worlds.values import ROUNDING, TIE, UNDERFLOW, chain_values, sweep
+from pvf.worlds.wavefront import improve
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +48,9 @@ def lookahead(mdp: MDP, values: ArrayLike, gamma: float) -> Array:
     return mdp.rewards + future.reshape(mdp.rewards.shape)
 
 
-def greedy(q: ArrayLike, incumbent: Array | None = None, slack: float = 0.0) -> Array:
+def greedy(
+    q: ArrayLike, incumbent: Array | None = None, slack: Array | float = 0.0
+) -> Array:
     """The best action in each row of `q`: the incumbent on a tie, or else the first.
 
     Actions tie when they differ by no more than rounding, plus `slack`.
@@ -61,7 +63,7 @@ def greedy(q: ArrayLike, incumbent: Array | None = None, slack: float = 0.0) -> 
         raise ValueError(f"q must have shape (states, actions), not {q.shape}")
     best = reduce(np.maximum, q.T)  # far quicker than max(axis=1) on short rows
     refuse("the best of q", best, ~(best < np.inf), "action values must be finite")
-    enough = best - 1e-12 * np.abs(best) - slack
+    enough = best - TIE * np.abs(best) - slack
     if incumbent is None:
         return (q >= enough[:, None]).argmax(axis=1)
     actions = np.array(incumbent)
@@ -92,39 +94,74 @@ def solve(mdp: MDP, gamma: float) -> Solution:
     array([1, 1, 1])
     """
     gamma, rewards = check_gamma(gamma), check_mdp(mdp).rewards
-    policy, values = _first_guess(mdp, gamma)
-    patience = 1 + isqrt(mdp.n_states) // 2  # turns; exact solves grow dearer with size
-    turn, settled, met = 0, False, set()
-    while True:
-        turn += 1
+    policy, values, distances = _first_guess(mdp, gamma)
+
+    def follow(policy: Array) -> tuple[sparse.csr_array, Array]:
         rows = np.arange(mdp.n_states) * mdp.n_actions + policy
-        moves, paid = mdp.transitions[rows], rewards.ravel()[rows]
+        moves = mdp.transitions[rows]
         moves.data *= gamma
-        if exact := settled or turn % patience == 0:
-            values = chain_values(moves, paid, values)
-            met.add(policy.tobytes())
-        else:
-            values = sweep(moves, paid, values, min(2 * turn, 12))
+        return moves, rewards.take(rows)
+
+    # In a maze the way to the nearest reward is often right, and a glance shows it.
+    better, stable = policy, False
+    if distances.any():
+        values = sweep(*follow(policy), values, 2)
+        better = greedy(lookahead(mdp, values, gamma), policy, UNDERFLOW)
+        stable = (better == policy).all()
+    met: set[bytes] = set()
+    while True:
+        if not stable:
+            # At first take the least gain, or each would later set off others in turn.
+            # After that leave ties alone, or rounding could change them for ever.
+            tie = TIE if met else ROUNDING
+            policy, values = improve(mdp, gamma, better, values, distances, tie)
+        moves, paid = follow(policy)
+        values = chain_values(moves, paid, values)
         q = lookahead(mdp, values, gamma)
-        better = greedy(q, policy, UNDERFLOW)
-        # Exact arithmetic only ever repeats the last policy; rounding could repeat any.
-        if exact and better.tobytes() in met:
+        better, stable = greedy(q, policy, UNDERFLOW), False
+        if (better != policy).any() and paid.min() < 0 < paid.max():
+            # Where gains and losses cancel, a value is only as exact as they are large.
+            turnover = chain_values(moves, np.abs(paid), np.abs(values))
+            better = greedy(q, policy, UNDERFLOW + 4 * ROUNDING * turnover)
+        # Only rounding can bring back a policy that was improved upon.
+        if (better == policy).all() or policy.tobytes() in met:
             return Solution(values, q, greedy(q))
-        policy, settled = better, (better == policy).all()
+        met.add(policy.tobytes())
 
 
-def _first_guess(mdp: MDP, gamma: float) -> tuple[Array, Array]:
-    """Head for the nearest unusual reward, since sweeps spread news of it slowly."""
+def _first_guess(mdp: MDP, gamma: float) -> tuple[Array, Array, Array]:
+    """A policy that heads for the nearest unusual reward, values, and the distances."""
     size, moves = mdp.n_states, mdp.transitions
-    usual = np.full(size, np.median(mdp.rewards) / (1 - gamma))
+    middle = mdp.rewards.size // 2
+    median = np.partition(mdp.rewards, middle, axis=None)[middle]
+    usual = np.full(size, median / (1 - gamma))
     gains = lookahead(mdp, usual, gamma) - usual[0]
-    goals = np.flatnonzero(reduce(np.maximum, gains.T) > 1e-12 * abs(usual[0]))
-    if 0 < len(goals) < size / 2:
-        tries = 1 / moves.data.clip(1e-9), moves.indices, moves.indptr[:: mdp.n_actions]
-        backwards = sparse.csr_array(tries, shape=(size, size)).T.tocsr()
-        nearness = 1 / (2 + dijkstra(backwards, indices=goals, min_only=True))
-        gains = gains / gains.max() + (moves @ nearness).reshape(gains.shape)
-    return greedy(gains), usual
+    prizes = reduce(np.maximum, gains.T)
+    goals = np.flatnonzero(prizes > TIE * abs(usual[0]))
+    distances = np.zeros(size)
+    if gamma and 0 < len(goals) < size / 2:
+        # A smaller prize is as good as the largest one, some more steps away.
+        handicaps = (np.log(prizes[goals]) - np.log(prizes.max())) / np.log(gamma)
+        distances = _distances(mdp, goals, handicaps)
+        closer = (moves @ (1 / (2 + distances))).reshape(gains.shape)
+        kept = goals[distances[goals] >= 1 + handicaps]  # no other is worth leaving for
+        closer[kept] += gains[kept] / prizes[kept, None]
+        gains = closer
+    return greedy(gains), usual, distances
+
+
+def _distances(mdp: MDP, goals: Array, handicaps: Array) -> Array:
+    """One more than the least sum of a goal's handicap and the tries to get there."""
+    size, moves = mdp.n_states, mdp.transitions
+    tries = 1 / moves.data.clip(1e-9), moves.indices, moves.indptr[:: mdp.n_actions]
+    backwards = sparse.csr_array(tries, shape=(size, size)).T.tocsr()
+    # One more vertex leads to every goal.
+    index = backwards.indices.dtype
+    data = np.concatenate([backwards.data, 1 + handicaps])
+    ends = np.concatenate([backwards.indices, goals], dtype=index)
+    starts = np.concatenate([backwards.indptr, [len(data)]], dtype=index)
+    edges = sparse.csr_array((data, ends, starts), shape=(size + 1, size + 1))
+    return dijkstra(edges, indices=size)[:size]
 
 
 def check_mdp(mdp: MDP) -> MDP:

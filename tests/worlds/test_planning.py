@@ -115,3 +115,69 @@ def test_sweeps_on_a_slippery_grid_keep_the_digits_of_every_value(gamma):
 def test_greedy_refuses_what_has_no_best_action(q, cause):
     with pytest.raises(ValueError, match=cause):
         pvf.greedy(q)
+
+
+def dense_policy_iteration(mdp, gamma):
+    moves = gamma * mdp.transitions.toarray().reshape(*mdp.rewards.shape, -1)
+    states, policy = np.arange(mdp.n_states), np.zeros(mdp.n_states, int)
+    while True:
+        system = np.eye(mdp.n_states) - moves[states, policy]
+        values = np.linalg.solve(system, mdp.rewards[states, policy])
+        q = mdp.rewards + moves @ values
+        beaten = q.max(axis=1) > q[states, policy] + 1e-12
+        if not beaten.any():
+            return values
+        policy[beaten] = q[beaten].argmax(axis=1)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_grids_with_unequal_prizes_traps_and_jumps(seed):
+    generator = np.random.default_rng(seed)
+    world = pvf.rooms(2, 2, size=int(generator.integers(3, 11)))
+    size = len(world.graph)
+    plain = world.mdp(
+        goals=generator.choice(size, 3, replace=False),
+        success=generator.choice([1, 0.9, 0.6]),
+        slip="sideways",
+    )
+    states, actions, rewards, ends, terminated, chances = plain.outcomes
+    rewards = rewards * 10 ** generator.uniform(-2, 1, size)[ends]
+    if seed % 2:
+        rewards = rewards - 0.01 - (generator.random(size) < 0.1)[ends]
+    if seed % 3 == 0:  # reaching a goal starts the walk again
+        ends, terminated = np.where(terminated, 0, ends), False
+    outcomes = pvf.Outcomes(states, actions, rewards, ends, terminated, chances)
+    mdp, gamma = pvf.MDP.from_outcomes(outcomes, size, 4), generator.choice([0.8, 0.99])
+    expected = dense_policy_iteration(mdp, gamma)
+    assert_allclose(pvf.solve(mdp, gamma).values, expected, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("gamma", [0, 1e-300, 0.95])
+def test_one_action_with_very_many_outcomes(gamma):
+    step = np.eye(200, k=1)
+    step[-1, -1] = 1
+    mdp = pvf.MDP(
+        [step, step[::-1, ::-1], np.full((200, 200), 1 / 200)], np.eye(200)[90]
+    )
+    expected = dense_policy_iteration(mdp, gamma)
+    assert_allclose(pvf.solve(mdp, gamma).values, expected, atol=1e-12)
+
+
+def test_a_world_where_every_step_is_the_last():
+    rewards = np.random.default_rng(0).normal(size=(30, 3))
+    outcomes = pvf.Outcomes(*np.indices((30, 3)), rewards, 0, True, 1)
+    solution = pvf.solve(pvf.MDP.from_outcomes(outcomes, 30, 3), 0.9)
+    assert_array_equal(solution.q, rewards)
+
+
+@pytest.mark.parametrize("gamma", [0.3, 0.8, 0.9999, 0.999999])
+@pytest.mark.parametrize("success", [0.5, 0.9])
+def test_it_ends_when_every_policy_ties_and_values_cancel_to_zero(success, gamma):
+    """With the rewards γh(s′) − h(s), the value of every policy is −h."""
+    plain = pvf.maze(31, 31, seed=0).mdp(goals=[7], success=success, slip="sideways")
+    states, _, _, ends, terminated, _ = plain.outcomes
+    heights = np.random.default_rng(0).integers(-2, 3, plain.n_states)
+    rewards = gamma * heights[ends] * ~terminated - heights[states]
+    outcomes = plain.outcomes._replace(rewards=rewards)
+    solution = pvf.solve(pvf.MDP.from_outcomes(outcomes, plain.n_states, 4), gamma)
+    assert_allclose(solution.values, -heights, atol=1e-8)
