@@ -6,6 +6,7 @@ import itertools
 import json
 import math
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -155,8 +156,23 @@ class Film:
         )
         return picture(self.root, self.alt), readout
 
+    @cached_property
+    def packed(self) -> str:
+        """All frames for the script, as gzipped JSON in base 64."""
+        data = {
+            "texts": [slider.texts for slider in self.sliders],
+            "attributes": [svg.attribute(artist) for artist in self.artists],
+            "frames": self.frames,
+            "pool": self.pool,
+        }
+        packed = base64.b64encode(gzip.compress(json.dumps(data).encode(), 6, mtime=0))
+        return packed.decode()
+
     def widget(self) -> ipywidgets.VBox:
-        """Sliders for a running kernel."""
+        """Sliders for a running kernel, which sends each frame.
+
+        Where scripts may run, the page has drawn the frame before it arrives.
+        """
         drawing, readout = ipywidgets.HTML(), ipywidgets.HTML()
         controls = [
             ipywidgets.SelectionSlider(
@@ -176,17 +192,17 @@ class Film:
         for control in controls:
             control.observe(update, "index")
         update()
-        return ipywidgets.VBox([drawing, *controls, readout])
+        # Of all widgets, only an Output runs a script.
+        html = f'<div data-film="{self.packed}"></div><script>{SCRIPT}</script>'
+        output = {"output_type": "display_data", "data": {"text/html": html}}
+        ahead = ipywidgets.Output(
+            outputs=[output | {"metadata": {}}], layout={"display": "none"}
+        )
+        box = ipywidgets.VBox([drawing, *controls, readout, ahead])
+        return box.add_class("pvf-widget")
 
     def html(self) -> str:
         """Sliders for a page with no kernel, and all that they need."""
-        data = {
-            "texts": [slider.texts for slider in self.sliders],
-            "attributes": [svg.attribute(artist) for artist in self.artists],
-            "frames": self.frames,
-            "pool": self.pool,
-        }
-        packed = base64.b64encode(gzip.compress(json.dumps(data).encode(), 6, mtime=0))
         controls = "".join(
             f'<label><span>{escape(label)}</span><input type="range" min="0" '
             f'max="{len(slider.values) - 1}" value="{slider.start}" disabled '
@@ -197,7 +213,7 @@ class Film:
         )
         markup, readout = self.at(self.start)
         return (
-            f'{STYLE}<div class="pvf-figure {PLAIN}" data-film="{packed.decode()}">'
+            f'{STYLE}<div class="pvf-figure {PLAIN}" data-film="{self.packed}">'
             f'{markup}<div class="pvf-sliders">{controls}</div>{readout}</div>'
             f"<script>{SCRIPT}</script>"
         )

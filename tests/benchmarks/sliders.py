@@ -16,7 +16,7 @@ import nbformat
 from harness import Race, print_races
 from playwright.sync_api import sync_playwright
 
-STEPS = 15
+KEYS = 19 * ["ArrowRight"] + 19 * ["ArrowLeft"]  # to the end and back
 SHARED = """
 import matplotlib.pyplot as plt, pvf
 from ipywidgets import IntSlider, interact
@@ -93,10 +93,10 @@ def median_step(page, cell):
     widget.scroll_into_view_if_needed()
     widget.locator(".noUi-handle").focus()
     times = []
-    for _ in range(STEPS):
+    for key in KEYS:
         page.wait_for_timeout(300)  # until the last step's messages have all arrived
         widget.evaluate(WATCH)
-        page.keyboard.press("ArrowRight")
+        page.keyboard.press(key)
         times.append(page.evaluate("window.seconds"))
         assert times[-1], "the picture did not change"
     return statistics.median(times)

@@ -45,7 +45,7 @@ def run_in_lab(page, lab):
     """A function that opens a notebook in `page` and runs all its cells."""
     folder, url, token = lab
 
-    def run(notebook, name):
+    def run(notebook, name, wait=True):
         nbformat.write(notebook, folder / f"{name}.ipynb")
         page.goto(f"{url}lab/workspaces/{name}/tree/{name}.ipynb?token={token}")
         page.locator(".jp-OutputArea img").first.wait_for()  # a stored still
@@ -53,6 +53,7 @@ def run_in_lab(page, lab):
             """jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel
                 ?.connectionStatus == "connected" """
         )
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        command = "jupyterapp.commands.execute('notebook:run-all-cells')"
+        page.evaluate(command if wait else f"void {command}")
 
     return run

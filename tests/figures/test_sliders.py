@@ -138,7 +138,7 @@ def test_limits_hold_every_frame_unless_they_were_set(figure, limits):
 
 def test_widget_follows_its_slider(figure):
     film = Film(figure, slope, {"k": Slider([1, 2, 3], label="γ", start=2)})
-    drawing, slider, readout = film.widget().children
+    drawing, slider, readout, _ = film.widget().children
     assert (slider.description, slider.value) == ("γ", "2")
     before = drawing.value
     slider.index = 2
