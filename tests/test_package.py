@@ -6,7 +6,16 @@ from pathlib import Path
 import pvf
 
 # world → samples → graph → basis → control; a grid world may use the Graph type.
-ORDER = ["checks", "worlds", "samples", "sampling", "graphs", "bases", "control"]
+ORDER = [
+    "checks",
+    "threads",
+    "worlds",
+    "samples",
+    "sampling",
+    "graphs",
+    "bases",
+    "control",
+]
 
 
 def test_importing_pvf_loads_no_plotting_or_optional_package():
