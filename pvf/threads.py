@@ -5,7 +5,7 @@ Work is split the same way however many cores there are, so answers do not depen
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -76,6 +76,14 @@ def one_blas_thread() -> Iterator[None]:
     finally:
         for library, count in counts:
             library.set_num_threads(count)
+
+
+def suitable_threads(size: int) -> AbstractContextManager[None]:
+    """For a loop that calls both NumPy and SciPy on matrices of `size` rows.
+
+    Each has threads of its own, which hinder the other's unless every call is long.
+    """
+    return one_blas_thread() if size < 1200 else nullcontext()
 
 
 @cache

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from pvf.bases.wavelets import as_columns, check_compressible, compress
 from pvf.checks import Array, check_gamma
 from pvf.graphs.graph import as_transitions
+from pvf.threads import suitable_threads
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,15 +63,16 @@ def green_function(
     check_compressible(size := walk.shape[0], epsilon)
     power = gamma * walk.toarray()
     factors: list[tuple[Array, Array]] = []
-    for _ in range(64):  # by then every float below 1 has been squared to nothing
-        q, rank = compress(power, epsilon)
-        if not rank:
-            return GreenFunction(size, tuple(factors))
-        q = q[:, :rank]
-        r = q.T @ power
-        b = r @ q
-        factors.append((q + q @ b, r))
-        power = b @ b
-        if np.abs(power).max() > size:
-            break
+    with suitable_threads(size):
+        for _ in range(64):  # by then every float below 1 has been squared to nothing
+            q, rank = compress(power, epsilon)
+            if not rank:
+                return GreenFunction(size, tuple(factors))
+            q = q[:, :rank]
+            r = q.T @ power
+            b = r @ q
+            factors.append((q + q @ b, r))
+            power = b @ b
+            if np.abs(power).max() > size:
+                break
     raise ValueError(f"the powers of γP do not fade at ε = {epsilon}; lower ε or gamma")

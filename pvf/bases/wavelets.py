@@ -20,6 +20,7 @@ from pvf.bases.basis import GraphBasis, check_columns, largest
 from pvf.checks import Array, as_numbers, check_positive
 from pvf.graphs.graph import GraphLike, as_graph
 from pvf.graphs.laplacians import laplacian
+from pvf.threads import suitable_threads
 
 MOST_STATES = 2500  # the matrices are dense: time grows as n³ and memory as n²
 MOST_LEVELS = 30  # each squaring doubles the rounding error
@@ -106,18 +107,19 @@ def diffusion_wavelets(graph: GraphLike, epsilon: float = 0.01) -> WaveletTree:
     scaling, centers = np.eye(size), np.arange(size)
     levels: list[Level] = []
     blocks: list[Array] = []
-    while len(operator) > count and len(levels) < MOST_LEVELS:
-        q, rank = _split(operator, scaling.T @ constants, epsilon)
-        turn, detail_centers = _localize(scaling @ q[:, rank:])
-        blocks.append(scaling @ (q[:, rank:] @ turn))
-        order = np.argsort(detail_centers)
-        detail = blocks[-1][:, order], detail_centers[order]
-        levels.append(Level(scaling, centers, *detail, operator))
-        if rank < len(operator):
-            turn, centers = _localize(scaling @ q[:, :rank])
-            q = q[:, :rank] @ turn[:, np.argsort(centers)]
-            scaling, centers, operator = scaling @ q, np.sort(centers), operator @ q
-        operator = operator.T @ operator
+    with suitable_threads(size):
+        while len(operator) > count and len(levels) < MOST_LEVELS:
+            q, rank = _split(operator, scaling.T @ constants, epsilon)
+            turn, detail_centers = _localize(scaling @ q[:, rank:])
+            blocks.append(scaling @ (q[:, rank:] @ turn))
+            order = np.argsort(detail_centers)
+            detail = blocks[-1][:, order], detail_centers[order]
+            levels.append(Level(scaling, centers, *detail, operator))
+            if rank < len(operator):
+                turn, centers = _localize(scaling @ q[:, :rank])
+                q = q[:, :rank] @ turn[:, np.argsort(centers)]
+                scaling, centers, operator = scaling @ q, np.sort(centers), operator @ q
+            operator = operator.T @ operator
     levels.append(Level(scaling, centers, scaling[:, :0], centers[:0], operator))
     return WaveletTree(graph, np.hstack([scaling, *blocks[::-1]]), tuple(levels))
 

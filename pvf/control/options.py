@@ -27,6 +27,7 @@ from pvf.checks import (
     check_positive,
 )
 from pvf.graphs.graph import GraphLike
+from pvf.threads import suitable_threads
 from pvf.worlds.mdp import MDP
 from pvf.worlds.planning import check_mdp, greedy, lookahead
 from pvf.worlds.values import UNDERFLOW
@@ -106,7 +107,8 @@ def room_options(
             initiation = np.isin(np.arange(mdp.n_states), inside)
             policy = np.zeros(mdp.n_states, int)
             local = features[members != door]
-            policy[inside] = _learn(mdp, inside, subgoal, local, gamma)
+            with suitable_threads(len(inside)):
+                policy[inside] = _learn(mdp, inside, subgoal, local, gamma)
             options.append(Option(initiation, policy, ~initiation, subgoal))
     return tuple(options)
 

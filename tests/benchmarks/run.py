@@ -1,4 +1,4 @@
-"""Time pvf beside its peers, check the answers, and print one Markdown table.
+"""Time pvf beside its peers, check the answers, and print Markdown tables.
 
     python tests/benchmarks/run.py [part ...]
 
@@ -22,6 +22,7 @@ PARTS = {
     "solve": "planning",
     "collect": "sampling",
     "slider": "sliders",
+    "growth": "growth",
 }
 
 if __name__ == "__main__":
