@@ -32,6 +32,12 @@ FIGURES = {
         "draw_map(plt.gca(), world, waves[:, k], limits=(-0.06, 0.06))",
         "map_frame(world, waves[:, k])",
     ),
+    "a map and a plot": (
+        "_, (top, low) = plt.subplots(2, layout='constrained'); "
+        "draw_map(top, world, waves[:, k], limits=(-0.06, 0.06)); "
+        "low.plot(chain[:, k], gid='line'); low.set(xlabel='state', ylabel='value')",
+        "map_frame(world, waves[:, k]) | {'line': chain[:, k]}",
+    ),
 }
 OURS = "k = 0; {0}\nexplore(plt.gcf(), lambda k: ({1}, ''), k=range(20))"
 THEIRS = "@interact(k=IntSlider(0, max=19))\ndef redraw(k): {0}; plt.show()"
