@@ -194,10 +194,9 @@ class Film:
         update()
         # Of all widgets, only an Output runs a script.
         html = f'<div data-film="{self.packed}"></div><script>{SCRIPT}</script>'
-        output = {"output_type": "display_data", "data": {"text/html": html}}
-        ahead = ipywidgets.Output(
-            outputs=[output | {"metadata": {}}], layout={"display": "none"}
-        )
+        data = {"text/html": html}
+        output = {"output_type": "display_data", "data": data, "metadata": {}}
+        ahead = ipywidgets.Output(outputs=[output], layout={"display": "none"})
         box = ipywidgets.VBox([drawing, *controls, readout, ahead])
         return box.add_class("pvf-widget")
 

@@ -103,22 +103,20 @@ def solve(mdp: MDP, gamma: float) -> Solution:
         return moves, rewards.take(rows)
 
     # In a maze the way to the nearest reward is often right, and a glance shows it.
-    better, stable = policy, False
+    stable = False
     if distances.any():
-        values = sweep(*follow(policy), values, 2)
-        better = greedy(lookahead(mdp, values, gamma), policy, UNDERFLOW)
-        stable = (better == policy).all()
+        guess, values = policy, sweep(*follow(policy), values, 2)
+        policy = greedy(lookahead(mdp, values, gamma), guess, UNDERFLOW)
+        stable = (policy == guess).all()
+    if not stable:
+        # Take the least gain, or each would later set off others in turn.
+        policy, values = improve(mdp, gamma, policy, values, distances, ROUNDING)
     met: set[bytes] = set()
     while True:
-        if not stable:
-            # At first take the least gain, or each would later set off others in turn.
-            # After that leave ties alone, or rounding could change them for ever.
-            tie = TIE if met else ROUNDING
-            policy, values = improve(mdp, gamma, better, values, distances, tie)
         moves, paid = follow(policy)
         values = chain_values(moves, paid, values)
         q = lookahead(mdp, values, gamma)
-        better, stable = greedy(q, policy, UNDERFLOW), False
+        better = greedy(q, policy, UNDERFLOW)
         if (better != policy).any() and paid.min() < 0 < paid.max():
             # Where gains and losses cancel, a value is only as exact as they are large.
             turnover = chain_values(moves, np.abs(paid), np.abs(values))
@@ -127,6 +125,8 @@ def solve(mdp: MDP, gamma: float) -> Solution:
         if (better == policy).all() or policy.tobytes() in met:
             return Solution(values, q, greedy(q))
         met.add(policy.tobytes())
+        # From now on leave ties alone, or rounding could change them for ever.
+        policy, values = improve(mdp, gamma, better, values, distances, TIE)
 
 
 def _first_guess(mdp: MDP, gamma: float) -> tuple[Array, Array, Array]:
