@@ -11,7 +11,6 @@ from pvf.bases.eigen import Eigenbasis, eigenbasis
 from pvf.bases.green import GreenFunction, green_function
 from pvf.bases.handmade import chebyshev_basis, polynomial_basis, rbf_basis, tile_basis
 from pvf.bases.learned import learn_basis
-from pvf.bases.subgoals import Clusters, find_clusters, find_subgoals
 from pvf.bases.sweep import sweep_cut
 from pvf.bases.wavelets import WaveletTree, diffusion_wavelets
 from pvf.control.lspi import lspi, lstdq
@@ -19,6 +18,7 @@ from pvf.control.options import Option, Plan, room_options, value_iteration
 from pvf.control.q_learning import q_learning
 from pvf.control.results import Estimate, Result
 from pvf.control.rpi import rpi
+from pvf.control.subgoals import Clusters, find_clusters, find_subgoals
 from pvf.graphs.cuts import (
     Cut,
     Sweep,

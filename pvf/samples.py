@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pvf.checks import Array, as_ids, as_numbers, as_points, check_count
+from pvf._inputs.checks import Array, as_ids, as_numbers, as_points, check_count
 
 COLUMNS = ("states", "actions", "rewards", "next_states", "terminated")
 MOST_ACTIONS = 1_000

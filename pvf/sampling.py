@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from pvf.checks import check_count, check_memory
+from pvf._inputs.checks import check_count, check_memory
 from pvf.samples import Samples
 from pvf.worlds.mdp import MDP, as_action_chances
 from pvf.worlds.walks import Simulator, Walker

@@ -7,8 +7,8 @@ import pvf
 
 # world → samples → graph → basis → control; a grid world may use the Graph type.
 ORDER = [
-    "checks",
-    "threads",
+    "_numerics",
+    "_inputs",
     "worlds",
     "samples",
     "sampling",

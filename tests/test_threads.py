@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from pvf import eigenbasis, rooms
-from pvf.threads import in_halves, in_turns, mixed, one_blas_thread
+from pvf._numerics.threads import in_halves, in_turns, mixed, one_blas_thread
 
 
 def blas_threads():

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from pvf.checks import Array, as_numbers, check_count
+from pvf._inputs.checks import Array, as_numbers, check_count
 from pvf.graphs.graph import Graph
 
 Basis: TypeAlias = Callable[[Any], Array]

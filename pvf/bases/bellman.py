@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from pvf.checks import Array, as_numbers, check_count, check_gamma, check_memory, refuse
+from pvf._inputs.checks import (
+    Array,
+    as_numbers,
+    check_count,
+    check_gamma,
+    check_memory,
+    refuse,
+)
 from pvf.graphs.graph import as_transitions
 
 TOLERANCE = 1e-11

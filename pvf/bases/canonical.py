@@ -12,7 +12,7 @@ here depend only on the eigenspace and on the order of the vertices:
 import numpy as np
 from scipy import sparse
 
-from pvf.checks import Array
+from pvf._inputs.checks import Array
 
 # Eigenvalues this close, as a share of the operator's norm, differ only by rounding.
 RESOLUTION = 1e-12

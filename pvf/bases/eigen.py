@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from pvf._inputs.checks import Array, check_count
 from pvf.bases.basis import Basis, GraphBasis
 from pvf.bases.nystrom import Nystrom
 from pvf.bases.spectrum import smallest_eigenpairs
-from pvf.checks import Array, check_count
 from pvf.graphs.graph import GraphLike, as_graph
 from pvf.graphs.neighbors import NeighborGraph
 

@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pvf._inputs.checks import Array, check_gamma
+from pvf._numerics.threads import suitable_threads
 from pvf.bases.wavelets import as_columns, check_compressible, compress
-from pvf.checks import Array, check_gamma
 from pvf.graphs.graph import as_transitions
-from pvf.threads import suitable_threads
 
 
 @dataclass(frozen=True, eq=False, repr=False)

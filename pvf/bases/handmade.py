@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from pvf.bases.basis import Basis
-from pvf.checks import (
+from pvf._inputs.checks import (
     Array,
     as_numbers,
     as_points,
@@ -20,6 +19,7 @@ from pvf.checks import (
     check_memory,
     check_positive,
 )
+from pvf.bases.basis import Basis
 
 
 def polynomial_basis(k: int) -> Basis:

@@ -14,10 +14,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pvf._inputs.checks import Array
+from pvf._numerics.threads import in_turns, mixed
 from pvf.bases.canonical import ties
 from pvf.bases.transforms import Map
-from pvf.checks import Array
-from pvf.threads import in_turns, mixed
 
 LONG = 4000  # entries; on shorter vectors a second thread only gets in the way
 

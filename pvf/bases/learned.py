@@ -4,8 +4,8 @@ from math import isqrt
 
 import numpy as np
 
+from pvf._inputs.checks import Array, check_count
 from pvf.bases.eigen import Eigenbasis, eigenbasis
-from pvf.checks import Array, check_count
 from pvf.graphs.neighbors import farthest_points, knn_graph
 from pvf.graphs.transitions import transition_graph
 from pvf.samples import Samples, check_samples

@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from pvf.checks import Array
+from pvf._inputs.checks import Array
 from pvf.graphs.neighbors import NeighborGraph
 
 LARGEST_GAIN = 2.0

@@ -10,13 +10,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import spsolve
 
+from pvf._inputs.checks import MEMORY, Array, check_memory
+from pvf._numerics.threads import in_halves, mixed, one_blas_thread
 from pvf.bases.canonical import RESOLUTION, canonical, ties
 from pvf.bases.lanczos import lanczos
 from pvf.bases.transforms import chebyshev_filter, fills_in, inverse
-from pvf.checks import MEMORY, Array, check_memory
 from pvf.graphs.graph import Graph
 from pvf.graphs.laplacians import laplacian, masses
-from pvf.threads import in_halves, mixed, one_blas_thread
 
 MAX_RESIDUAL = 2e-9  # of ‖Lφ − λφ‖, as a share of the norm of L
 MAX_COPIES = 64  # of an eigenvalue that k cuts, to find before choosing among them

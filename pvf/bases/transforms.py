@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import splu
 
-from pvf.checks import Array
+from pvf._inputs.checks import Array
 
 Map = Callable[[Array], Array]
 HUGE = 300_000  # vertices

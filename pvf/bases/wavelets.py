@@ -16,11 +16,11 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 from scipy.sparse.csgraph import connected_components
 
+from pvf._inputs.checks import Array, as_numbers, check_positive
+from pvf._numerics.threads import suitable_threads
 from pvf.bases.basis import GraphBasis, check_columns, largest
-from pvf.checks import Array, as_numbers, check_positive
 from pvf.graphs.graph import GraphLike, as_graph
 from pvf.graphs.laplacians import laplacian
-from pvf.threads import suitable_threads
 
 MOST_STATES = 2500  # the matrices are dense: time grows as n³ and memory as n²
 MOST_LEVELS = 30  # each squaring doubles the rounding error

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from pvf._inputs.checks import Array, find
 from pvf.bases.basis import GraphBasis
 from pvf.bases.bellman import bellman_features, value_scale
-from pvf.checks import Array, find
 from pvf.control.results import Coverage, Estimate, Result
 from pvf.samples import Samples
 from pvf.worlds.mdp import mix

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from pvf._inputs.checks import Array, check_gamma
+from pvf._numerics.threads import in_halves, mixed, one_blas_thread
 from pvf.bases.basis import Basis, column_scales, features_of
-from pvf.checks import Array, check_gamma
 from pvf.control.results import Coverage, Estimate
 from pvf.samples import Samples, distinct
-from pvf.threads import in_halves, mixed, one_blas_thread
 from pvf.worlds.mdp import as_action_chances
 
 BATCH = 1000  # rows of features, few enough to stay in the processor's cache

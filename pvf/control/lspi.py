@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from pvf._inputs.checks import Array, check_count
 from pvf.bases.basis import Basis
-from pvf.checks import Array, check_count
 from pvf.control.equations import Equations
 from pvf.control.results import Estimate, Result
 from pvf.samples import Samples

@@ -16,9 +16,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
-from pvf.bases.subgoals import Clusters, find_clusters
-from pvf.bases.wavelets import diffusion_wavelets
-from pvf.checks import (
+from pvf._inputs.checks import (
     Array,
     as_numbers,
     check_count,
@@ -26,8 +24,10 @@ from pvf.checks import (
     check_memory,
     check_positive,
 )
+from pvf._numerics.threads import suitable_threads
+from pvf.bases.wavelets import diffusion_wavelets
+from pvf.control.subgoals import Clusters, find_clusters
 from pvf.graphs.graph import GraphLike
-from pvf.threads import suitable_threads
 from pvf.worlds.mdp import MDP
 from pvf.worlds.planning import check_mdp, greedy, lookahead
 from pvf.worlds.values import UNDERFLOW

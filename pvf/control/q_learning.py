@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pvf._inputs.checks import Array, check_count, check_gamma, check_positive
 from pvf.bases.basis import Basis, features_of
-from pvf.checks import Array, check_count, check_gamma, check_positive
 from pvf.control.results import Coverage, Estimate, Result
 from pvf.samples import Samples
 from pvf.worlds.planning import greedy

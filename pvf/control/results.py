@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from pvf._inputs.checks import Array, as_ids, as_points, find
 from pvf.bases.basis import Basis, features_of
-from pvf.checks import Array, as_ids, as_points, find
 from pvf.samples import Samples, check_samples
 from pvf.worlds.planning import greedy
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from pvf._inputs.checks import check_count, check_gamma
 from pvf.bases.basis import GraphBasis
 from pvf.bases.learned import learn_basis
-from pvf.checks import check_count, check_gamma
 from pvf.control.adaptive import Counts, adapt_and_iterate
 from pvf.control.equations import Equations
 from pvf.control.lspi import iterate

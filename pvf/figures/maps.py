@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
-from pvf.checks import Array, as_ids
+from pvf._inputs.checks import Array, as_ids
 from pvf.figures.style import ACCENT, DIVERGING, NEUTRAL, SEQUENTIAL
 from pvf.worlds.grids import STEPS, GridWorld
 

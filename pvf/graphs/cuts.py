@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pvf.checks import Array, as_numbers
+from pvf._inputs.checks import Array, as_numbers
 from pvf.graphs.graph import Graph, GraphLike, as_graph
 
 MOST_VERTICES = 24

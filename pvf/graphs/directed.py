@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pvf.checks import check_probability
+from pvf._inputs.checks import check_probability
 from pvf.graphs.graph import Graph, GraphLike, as_weights, own_states
 from pvf.graphs.transitions import transition_graph
 from pvf.samples import Samples

@@ -8,7 +8,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from pvf.checks import Array, as_ids, as_numbers, as_points, find, refuse, refuse_mask
+from pvf._inputs.checks import (
+    Array,
+    as_ids,
+    as_numbers,
+    as_points,
+    find,
+    refuse,
+    refuse_mask,
+)
 
 # A Graph, a networkx graph, a SciPy sparse matrix or a dense array
 GraphLike: TypeAlias = Any

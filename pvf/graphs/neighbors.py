@@ -10,9 +10,16 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from pvf.checks import Array, as_numbers, as_points, check_count, check_positive, refuse
+from pvf._inputs.checks import (
+    Array,
+    as_numbers,
+    as_points,
+    check_count,
+    check_positive,
+    refuse,
+)
+from pvf._numerics.threads import in_halves
 from pvf.graphs.graph import Graph
-from pvf.threads import in_halves
 
 TIE = 1e-9  # distances this close, as a share of their size, count as equal
 LIGHTEST = 1e-12  # a lighter edge would drown its vertex in rounding error

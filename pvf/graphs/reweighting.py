@@ -7,7 +7,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pvf.checks import Array, as_numbers, check_positive, check_probability, refuse
+from pvf._inputs.checks import (
+    Array,
+    as_numbers,
+    check_positive,
+    check_probability,
+    refuse,
+)
 from pvf.graphs.graph import Graph, GraphLike, as_graph
 
 FAINT = 1e-9  # an eigensolver can barely tell a lighter edge from none

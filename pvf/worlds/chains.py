@@ -5,7 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pvf.checks import as_ids, as_numbers, check_count, check_memory, check_probability
+from pvf._inputs.checks import (
+    as_ids,
+    as_numbers,
+    check_count,
+    check_memory,
+    check_probability,
+)
 from pvf.worlds.mdp import MDP, Outcomes
 
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from pvf.checks import (
+from pvf._inputs.checks import (
     Array,
     as_ids,
     as_numbers,

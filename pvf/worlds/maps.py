@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pvf.checks import Array
+from pvf._inputs.checks import Array
 
 # What each character means: wall, floor, start, goal or hole
 PLAIN = dict(zip("#X.F SGH", "##...SGH", strict=True))

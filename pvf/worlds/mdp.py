@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from pvf.checks import (
+from pvf._inputs.checks import (
     Array,
     as_ids,
     as_numbers,

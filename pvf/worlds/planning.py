@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from pvf.checks import Array, as_ids, as_numbers, check_gamma, refuse
+from pvf._inputs.checks import Array, as_ids, as_numbers, check_gamma, refuse
 from pvf.worlds.mdp import MDP
 from pvf.worlds.values import ROUNDING, TIE, UNDERFLOW, chain_values, sweep
 from pvf.worlds.wavefront import improve

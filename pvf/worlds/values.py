@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import bicgstab, splu
 
-from pvf.checks import Array
+from pvf._inputs.checks import Array
 
 UNDERFLOW = 1e-300  # below this, floats run out of digits
 ROUNDING = 1e-15  # the share of a value that one sweep may get wrong

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pvf.checks import Array
+from pvf._inputs.checks import Array
 from pvf.worlds.mdp import MDP
 
 

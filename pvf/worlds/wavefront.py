@@ -12,7 +12,7 @@ from math import isqrt
 import numpy as np
 from scipy import sparse
 
-from pvf.checks import Array
+from pvf._inputs.checks import Array
 from pvf.worlds.mdp import MDP
 from pvf.worlds.values import ROUNDING, TIE, UNDERFLOW
 

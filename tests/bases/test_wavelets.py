@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import pvf
-from pvf.bases.subgoals import find_subgoals
 from pvf.bases.wavelets import diffusion_wavelets
+from pvf.control.subgoals import find_subgoals
 from pvf.graphs.neighbors import knn_graph
 from pvf.worlds.grids import rooms
 

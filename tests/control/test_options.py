@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pvf
-from pvf.bases.subgoals import find_subgoals
 from pvf.control.options import Option, room_options, value_iteration
+from pvf.control.subgoals import find_subgoals
 from pvf.worlds.grids import GridWorld, rooms
 
 FOUR_ROOMS = GridWorld("""

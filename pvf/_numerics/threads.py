@@ -10,10 +10,10 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from pvf.checks import Array
-
+Array = NDArray[Any]
 Answer = TypeVar("Answer")
 SMALL = 200_000  # numbers; for less work than this, waking a thread costs too much
 

@@ -2,8 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from pvf.bases.subgoals import find_clusters, find_subgoals
 from pvf.bases.wavelets import diffusion_wavelets
+from pvf.control.subgoals import find_clusters, find_subgoals
 from pvf.worlds.grids import GridWorld, rooms
 
 

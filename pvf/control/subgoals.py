@@ -13,8 +13,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from pvf._inputs.checks import Array
 from pvf.bases.wavelets import Level, WaveletTree, diffusion_wavelets
-from pvf.checks import Array
 from pvf.graphs.graph import Graph, GraphLike
 
 WIDENING = 2  # a room is at least this many times as wide as its door

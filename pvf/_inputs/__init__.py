@@ -1,0 +1,1 @@
+"""What callers pass in: checks, labels, file formats and other libraries' objects."""
