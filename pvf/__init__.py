@@ -3,6 +3,7 @@
 Data runs one way: world → samples → graph → basis → control.
 """
 
+from importlib import import_module
 from typing import Any
 
 from pvf.bases.basis import Fit, GraphBasis, fit
@@ -34,9 +35,10 @@ from pvf.graphs.neighbors import NeighborGraph, farthest_points, knn_graph, radi
 from pvf.graphs.reweighting import reward_adapted
 from pvf.graphs.transitions import transition_graph
 from pvf.samples import Samples
-from pvf.sampling import collect
+from pvf.sampling import Episodes, collect, rollout
 from pvf.worlds.chains import chain
-from pvf.worlds.grids import GridWorld, Rooms, maze, read_map, rooms
+from pvf.worlds.grids import GridWorld, Rooms, four_rooms, maze, read_map, rooms
+from pvf.worlds.judging import arrives, share_of_optimal
 from pvf.worlds.mdp import MDP, Outcomes
 from pvf.worlds.planning import Solution, evaluate_policy, greedy, lookahead, solve
 
@@ -44,6 +46,7 @@ __all__ = [
     "Clusters",
     "Cut",
     "Eigenbasis",
+    "Episodes",
     "Estimate",
     "Fit",
     "Graph",
@@ -61,6 +64,7 @@ __all__ = [
     "Solution",
     "Sweep",
     "WaveletTree",
+    "arrives",
     "as_graph",
     "bellman_features",
     "chain",
@@ -77,6 +81,7 @@ __all__ = [
     "find_clusters",
     "find_subgoals",
     "fit",
+    "four_rooms",
     "greedy",
     "green_function",
     "knn_graph",
@@ -92,9 +97,11 @@ __all__ = [
     "rbf_basis",
     "read_map",
     "reward_adapted",
+    "rollout",
     "room_options",
     "rooms",
     "rpi",
+    "share_of_optimal",
     "solve",
     "sweep",
     "sweep_cut",
@@ -106,8 +113,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # On first use only, so that importing pvf loads neither matplotlib nor ipywidgets.
-    if name == "explore":
-        from pvf.figures import explore
-
-        return explore
+    if name in ("figures", "explore"):
+        figures = import_module("pvf.figures")
+        return figures if name == "figures" else figures.explore
     raise AttributeError(f"module 'pvf' has no attribute {name!r}")

@@ -1,15 +1,56 @@
-"""Collecting experience from a finite MDP or a Gymnasium environment."""
+"""Acting in a world: `collect` keeps every step, and `rollout` each episode's score."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from pvf._inputs.checks import check_count, check_memory
+from pvf._inputs.checks import Array, check_count, check_memory, seeded
+from pvf._inputs.environments import Environment
+from pvf._inputs.policies import as_actor
+from pvf._numerics.walks import Walker, draw_forever
 from pvf.samples import Samples
-from pvf.worlds.mdp import MDP, as_action_chances
-from pvf.worlds.walks import Simulator, Walker
+from pvf.worlds.mdp import MDP, as_mdp
+
+LONGEST_EPISODE = 10_000  # where `rollout` gives up on a policy that never finishes
+SIDE_BY_SIDE = 100  # episodes that `rollout` plays at once
+
+
+class Simulator:
+    """An MDP that moves one step at a time, as an environment does."""
+
+    shape = ()  # of a state
+
+    def __init__(self, mdp: MDP, generator: np.random.Generator) -> None:
+        self.mdp, self.generator = mdp, generator
+        self.n_states, self.n_actions = mdp.n_states, mdp.n_actions
+        self.episode_length = mdp.episode_length
+        self.starts = draw_forever(mdp.start, generator)
+        # The outcomes are in order, so each pair (s, a) has a run of rows.
+        pairs = mdp.outcomes.states * mdp.n_actions + mdp.outcomes.actions
+        self.first_rows = np.append(0, np.bincount(pairs).cumsum())
+
+    def clone(self) -> "Simulator":
+        """Another like this one, which can be in another state."""
+        return copy(self)
+
+    def reset(self) -> int:
+        """Begin an episode, and return its first state."""
+        self.state = next(self.starts)
+        return self.state
+
+    def step(self, action: int) -> tuple[int, float, bool, bool]:
+        """Draw s′ from P(s′ | s, a), with the reward and the two flags of Gymnasium."""
+        _, _, rewards, next_states, terminated, chances = self.mdp.outcomes
+        pair = self.state * self.n_actions + action
+        first, last = self.first_rows[pair], self.first_rows[pair + 1] - 1
+        fences = chances[first:last].cumsum()
+        row = first + fences.searchsorted(self.generator.random(), "right")
+        self.state = next_states[row]
+        return self.state, rewards[row], terminated[row], False
 
 
 def collect(
@@ -21,118 +62,185 @@ def collect(
     policy: Any = None,
     episode_length: int | None = None,
 ) -> Samples:
-    """`steps` samples from an MDP, a grid world or a Gymnasium environment.
+    r"""Walk through a world, and keep every step.
 
-    Actions are uniformly random unless a `policy` is given: an action or a row of
-    probabilities for each state, or a function of a batch of states that returns
-    those. Each decision is held for `hold` steps and makes one sample, with the
-    rewards summed. A walk starts again when it terminates, and after `episode_length`
-    decisions or the world's own time limit.
+    Each step draws :math:`a \sim \pi(\cdot \mid s)` and then
+    :math:`s' \sim P(\cdot \mid s, a)`. The walk starts again when an episode
+    terminates or runs out of time.
 
-    >>> from pvf import chain
-    >>> collect(chain(5, rewards={4: 1}), 1000, seed=0)
+    Parameters
+    ----------
+    world : MDP, GridWorld or Gymnasium environment
+        Where to walk. An environment must have `Discrete` actions.
+    steps : int
+        How many samples to collect.
+    seed : int
+        The same seed gives the same samples.
+    hold : int
+        Each action is repeated for this many steps. They make one sample, with their
+        rewards summed.
+    policy : array or function, optional
+        An action or a row of probabilities for each state, or a function of a batch
+        of states that returns those. By default, actions are uniformly random.
+    episode_length : int, optional
+        The most decisions in an episode. It replaces an MDP's own limit, while an
+        environment may still end an episode sooner.
+
+    Returns
+    -------
+    Samples
+        The steps, in the order in which they were taken.
+
+    Examples
+    --------
+    >>> pvf.collect(pvf.chain(5, rewards={4: 1}), 1000, seed=0)
     Samples(1000 steps, 5 states, 2 actions)
     """
     steps, hold = check_count("steps", steps), check_count("hold", hold)
-    check_memory(f"{steps:,} samples", 12 * steps, "collect fewer")
-    generator = np.random.default_rng(check_count("seed", seed, least=0))
-    if hasattr(world, "mdp"):
-        world = world.mdp()
+    world = _playable(world, seeded(seed))
     if episode_length is None:
-        episode_length = isinstance(world, MDP) and world.episode_length or steps
+        episode_length = world.episode_length or steps
     limit = check_count("episode_length", episode_length)
-    if not isinstance(world, MDP):
-        return _play(_Environment(world, generator), steps, hold, policy, limit)
-    # A walker's tables cover the whole world, which a few steps would not repay.
-    if hold > 1 or callable(policy) or 30 * steps < world.n_states:
-        return _play(Simulator(world, generator), steps, hold, policy, limit)
-    walker = Walker(world, policy, steps, generator)
-    rows = (walker.in_lockstep if steps >= 200 * limit else walker.one_by_one)(limit)
-    states, actions, rewards, ends, done = (part[rows] for part in world.outcomes[:5])
-    done = done.view(np.uint8)  # integers are quicker to check than booleans
+    numbers = steps * (12 + 5 * sum(world.shape))
+    check_memory(f"{steps:,} samples", numbers, "collect fewer")
+
+    # The quick route's tables cover the whole world, which a few steps would not repay.
+    tabular = isinstance(world, Simulator) and hold == 1 and not callable(policy)
+    if tabular and 30 * steps >= world.n_states:
+        columns = _walk_quickly(world.mdp, policy, steps, limit, world.generator)
+    else:
+        columns = _walk(world, policy, steps, limit, hold)
+    states, actions, rewards, ends, done = columns
     return Samples(
         states, actions, rewards, ends, done, world.n_states, world.n_actions
     )
 
 
-class _Environment:
-    """A Gymnasium environment whose actions, and states if finite, count from 0."""
-
-    def __init__(self, env: Any, generator: np.random.Generator) -> None:
-        if not hasattr(env, "action_space"):
-            raise TypeError(
-                f"the world must be an MDP, a grid world or a Gymnasium environment, "
-                f"not a {type(env).__name__}"
-            )
-        if hasattr(env, "num_envs"):
-            raise TypeError("give one environment from gymnasium.make, not a vector")
-        actions, space = env.action_space, env.observation_space
-        if not hasattr(actions, "n") or actions.shape != ():
-            raise TypeError(
-                f"the action space must be Discrete, not continuous or compound as "
-                f"{actions} is; wrap the environment to offer a few fixed actions"
-            )
-        if space.shape is None:
-            raise TypeError(
-                f"observations must be ids or arrays, not the tuples or dicts of "
-                f"{space}; use gymnasium.wrappers.FlattenObservation or "
-                f"TransformObservation"
-            )
-        finite = hasattr(space, "n") and space.shape == ()
-        if actions.start or (finite and space.start):
-            raise ValueError(
-                f"Discrete spaces must start at 0, but the observations are {space} "
-                f"and the actions {actions}; wrap the environment to shift them"
-            )
-        self.env, self.generator = env, generator
-        self.n_states = int(space.n) if finite else None
-        self.n_actions = int(actions.n)
-        # A copy, since some environments hand back the same array every time.
-        self.read: Callable[[Any], Any] = (
-            int if finite else lambda x: np.ravel(x).copy()
-        )
-        self.seed: int | None = int(generator.integers(2**31))
-
-    def reset(self) -> Any:
-        observation, _ = self.env.reset(seed=self.seed)
-        self.seed = None
-        return self.read(observation)
-
-    def step(self, action: int) -> tuple[Any, float, bool, bool]:
-        observation, reward, terminated, truncated, _ = self.env.step(action)
-        return self.read(observation), reward, terminated, truncated
-
-
-def _play(
-    world: Simulator | _Environment, steps: int, hold: int, policy: Any, limit: int
-) -> Samples:
-    """The general route: ask the policy, then the world, one decision at a time."""
-    if policy is not None and not callable(policy):
-        policy = as_action_chances(policy, world.n_states, world.n_actions).__getitem__
-    actions = world.generator.integers(world.n_actions, size=steps).tolist()
-    rows, left = [], 0
-    for action in tqdm(actions, "collecting", delay=3, leave=False):
-        if not left:
-            state, left = world.reset(), limit
+def _walk(world: Any, policy: Any, steps: int, limit: int, hold: int) -> list[Array]:
+    """Ask the policy for a, ask the world for r and s′, write them down, move on."""
+    act = as_actor(policy, world.n_states, world.n_actions, world.generator)
+    actions = world.generator.integers(world.n_actions, size=steps)
+    states, next_states = np.zeros((2, steps, *world.shape))
+    rewards, terminated = np.zeros(steps), np.zeros(steps, bool)
+    time_left = 0
+    for t in tqdm(range(steps), "collecting", delay=3, leave=False):
+        if time_left == 0:
+            state, time_left = world.reset(), limit
+        states[t], time_left = state, time_left - 1
         if policy is not None:
-            action = _choose(policy(np.array([state])), world)
-        total, left = 0.0, left - 1
+            actions[t] = act(np.array([state]))[0]
         for _ in range(hold):
-            next_state, reward, terminated, truncated = world.step(action)
-            total += float(reward)
-            if terminated or truncated:
-                left = 0
+            state, reward, terminated[t], truncated = world.step(actions[t])
+            rewards[t] += reward
+            if terminated[t] or truncated:
+                time_left = 0
                 break
-        rows.append((state, action, total, next_state, terminated))
-        state = next_state
-    states, taken, rewards, ends, done = zip(*rows, strict=True)
-    return Samples(states, taken, rewards, ends, done, world.n_states, world.n_actions)
+        next_states[t] = state
+    return [states, actions, rewards, next_states, terminated]
 
 
-def _choose(answer: Any, world: Simulator | _Environment) -> int:
-    """The action that a policy's answer for one state names, or one drawn from it."""
-    plain = isinstance(answer, np.ndarray) and answer.dtype.kind == "i"
-    if plain and answer.shape == (1,) and 0 <= answer[0] < world.n_actions:
-        return int(answer[0])
-    totals = as_action_chances(answer, 1, world.n_actions).cumsum()
-    return int(totals.searchsorted(totals[-1] * world.generator.random(), "right"))
+def _walk_quickly(
+    mdp: MDP, policy: Any, steps: int, limit: int, generator: np.random.Generator
+) -> list[Array]:
+    """The same walk, drawing a and s′ together with chance π(a | s) P(s′ | s, a)."""
+    states, actions, _, next_states, terminated, chances = mdp.outcomes
+    chances = mdp.action_chances(policy)[states, actions] * chances
+    ends = np.where(terminated, -1, next_states)
+    rows = Walker((states, ends, chances), mdp.start, steps, generator).walk(limit)
+    return [column[rows] for column in mdp.outcomes[:5]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Episodes:
+    """What `rollout` found. It unpacks as ``returns, lengths``.
+
+    Attributes
+    ----------
+    returns : array of shape (episodes,)
+        The sum of each episode's rewards, with no discount.
+    lengths : array of shape (episodes,)
+        The number of steps in each.
+    terminated : array of shape (episodes,)
+        True where the episode came to its end, and False where time ran out.
+    """
+
+    returns: Array
+    lengths: Array
+    terminated: Array
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.returns, self.lengths))
+
+    def __repr__(self) -> str:
+        return f"Episodes({len(self.returns)}, mean return {self.returns.mean():.4g})"
+
+
+def rollout(
+    env: Any,
+    policy: Any,
+    episodes: int,
+    *,
+    seed: int,
+    episode_length: int | None = None,
+) -> Episodes:
+    """Judge a policy by playing whole episodes with it.
+
+    The episodes run side by side on copies of the world, so the policy is called
+    on batches of states.
+
+    Parameters
+    ----------
+    env : MDP, GridWorld or Gymnasium environment
+        Where to play. An environment is copied with `copy.deepcopy`, and left as it is.
+    policy : array, function or None
+        A policy in any form that `collect` takes. None acts at random.
+    episodes : int
+        How many episodes to play.
+    seed : int
+        The same seed gives the same episodes.
+    episode_length : int, optional
+        The most steps in an episode. By default this is the world's own time limit,
+        but no more than 10,000. An environment may still end an episode sooner.
+
+    Returns
+    -------
+    Episodes
+        Each episode's return and length, and whether it terminated.
+
+    Examples
+    --------
+    >>> world = pvf.GridWorld("S..G").mdp(step_reward=-1, goal_reward=10)
+    >>> returns, lengths = pvf.rollout(world, pvf.solve(world, 0.9).policy, 2, seed=0)
+    >>> returns, lengths
+    (array([7., 7.]), array([3, 3]))
+    """
+    episodes = check_count("episodes", episodes)
+    check_memory(f"{episodes:,} episodes", 5 * episodes, "play fewer")
+    world = _playable(env, seeded(seed))
+    if episode_length is None:
+        episode_length = min(world.episode_length or LONGEST_EPISODE, LONGEST_EPISODE)
+    limit = check_count("episode_length", episode_length)
+    act = as_actor(policy, world.n_states, world.n_actions, world.generator)
+    copies = [world.clone() for _ in range(min(episodes, SIDE_BY_SIDE))]
+
+    returns, lengths = np.zeros(episodes), np.zeros(episodes, int)
+    terminated = np.zeros(episodes, bool)
+    for first in range(0, episodes, len(copies)):
+        batch = range(first, min(first + len(copies), episodes))
+        states = {i: copies[i - first].reset() for i in batch}  # of those still going
+        while states:
+            actions = act(np.array(list(states.values())))
+            for i, a in zip(list(states), actions, strict=True):
+                states[i], reward, terminated[i], truncated = copies[i - first].step(a)
+                returns[i] += reward
+                lengths[i] += 1
+                if terminated[i] or truncated or lengths[i] == limit:
+                    del states[i]
+    return Episodes(returns, lengths, terminated)
+
+
+def _playable(world: Any, generator: np.random.Generator) -> Any:
+    """Any kind of world as one that can `reset`, `step` and `clone`."""
+    if isinstance(world, MDP) or hasattr(world, "mdp"):
+        return Simulator(as_mdp(world), generator)
+    return Environment(world, generator)

@@ -47,6 +47,11 @@ def check_probability(name: str, value: float) -> float:
     return float(value)
 
 
+def seeded(seed: int) -> np.random.Generator:
+    """The random numbers of a seed, which must be a whole number from 0."""
+    return np.random.default_rng(check_count("seed", seed, least=0))
+
+
 def check_memory(name: str, numbers: int, remedy: str) -> None:
     """Refuse a job that would hold so many floats at once, before it begins."""
     if 8 * numbers > MEMORY:
@@ -80,6 +85,13 @@ def as_numbers(name: str, values: ArrayLike) -> Array:
         raise TypeError(message) from error
     refuse(name, numbers, ~np.isfinite(numbers), f"{name} must be finite")
     return numbers
+
+
+def as_chances(name: str, values: ArrayLike) -> Array:
+    """An array of finite floats, none of them negative."""
+    chances = as_numbers(name, values)
+    refuse(name, chances, chances < 0, "it may not be negative")
+    return chances
 
 
 def as_ids(name: str, values: ArrayLike, count: int | None = None) -> Array:

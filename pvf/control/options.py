@@ -28,8 +28,8 @@ from pvf._numerics.threads import suitable_threads
 from pvf.bases.wavelets import diffusion_wavelets
 from pvf.control.subgoals import Clusters, find_clusters
 from pvf.graphs.graph import GraphLike
-from pvf.worlds.mdp import MDP
-from pvf.worlds.planning import check_mdp, greedy, lookahead
+from pvf.worlds.mdp import MDP, as_mdp
+from pvf.worlds.planning import greedy, lookahead
 from pvf.worlds.values import UNDERFLOW
 
 MOST_POLICIES = 50  # on too few features, policy iteration may never settle
@@ -56,7 +56,7 @@ class Option:
 
         With β = diag(termination), they solve [M R] = [γPβ r] + γP(I − β) [M R].
         """
-        walk, rewards = check_mdp(mdp).under(self.policy)
+        walk, rewards = as_mdp(mdp).under(self.policy)
         walk = check_gamma(gamma) * walk
         may_start = _shares("initiation", self.initiation, mdp.n_states) > 0
         stop = _shares("termination", self.termination, mdp.n_states)
@@ -87,7 +87,7 @@ def room_options(
     >>> room_options(world.mdp(), world.graph)
     (Option(from 9 states to state 9), Option(from 9 states to state 9))
     """
-    mdp, gamma = check_mdp(mdp), check_gamma(gamma)
+    mdp, gamma = as_mdp(mdp), check_gamma(gamma)
     k = mdp.n_states if k is None else check_count("k", k)
     clusters = graph if isinstance(graph, Clusters) else find_clusters(graph)
     graph = clusters.graph
@@ -185,7 +185,8 @@ def value_iteration(
     >>> value_iteration(task, 0.9), value_iteration(task, 0.9, options)
     (Plan(7 sweeps, converged), Plan(1 sweeps, converged))
     """
-    size, gamma = check_mdp(mdp).n_states, check_gamma(gamma)
+    mdp = as_mdp(mdp)
+    size, gamma = mdp.n_states, check_gamma(gamma)
     check_positive("tolerance", tolerance)
     start = as_numbers("initial", initial)
     if start.shape not in ((), (size,)):

@@ -27,6 +27,20 @@ from pvf.worlds.mdp import MDP, Outcomes
 # The change of (row, column) for actions 0 to 3: left, down, right, up
 STEPS = np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])
 
+FOUR_ROOMS = """
+.....#.....
+.....#.....
+...........
+.....#.....
+.....#.....
+#.####.....
+.....###.##
+.....#.....
+.....#.....
+...........
+.....#.....
+"""
+
 
 class GridWorld:
     """A world drawn as text. Its states are the free cells, numbered row by row.
@@ -259,6 +273,29 @@ def rooms(
     place, within = np.divmod(world.cells, pitch)
     world.room = np.where((within < sizes).all(axis=1), place @ [columns, 1], -1)
     return world
+
+
+def four_rooms(*, goals: Any = None) -> GridWorld:
+    """The four rooms of Sutton, Precup and Singh (1999), with 104 free cells.
+
+    The map is 11 × 11, since it has no outer wall. Its doorways are the cells
+    (2, 5), (5, 1), (6, 8) and (9, 5). For four equal rooms, see `rooms`.
+
+    Parameters
+    ----------
+    goals : list of cells or of states, optional
+        Where to mark goals. There are none by default.
+
+    Returns
+    -------
+    GridWorld
+
+    Examples
+    --------
+    >>> pvf.four_rooms(goals=[(1, 9)])
+    GridWorld(11×11, 104 states)
+    """
+    return GridWorld(FOUR_ROOMS).marked(goals=goals)
 
 
 def maze(rows: int, columns: int, *, seed: int, loops: float = 0.0) -> GridWorld:

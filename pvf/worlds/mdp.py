@@ -10,23 +10,26 @@ from scipy import sparse
 
 from pvf._inputs.checks import (
     Array,
+    as_chances,
     as_ids,
     as_numbers,
     check_count,
     check_distributions,
-    refuse,
+    check_memory,
 )
+from pvf._inputs.environments import read_table
+from pvf._inputs.policies import as_action_chances
 
 
 class Outcomes(NamedTuple):
     """Everything that can happen in one step, with one entry for each way it can."""
 
-    states: Array
-    actions: Array
-    rewards: Array
-    next_states: Array
-    terminated: Array
-    probabilities: Array
+    states: Any
+    actions: Any
+    rewards: Any
+    next_states: Any
+    terminated: Any
+    probabilities: Any
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -86,7 +89,7 @@ class MDP:
         n_states = check_count("n_states", n_states)
         n_actions = check_count("n_actions", n_actions)
         given = Outcomes(*(np.ravel(part) for part in np.broadcast_arrays(*outcomes)))
-        chances = _as_chances("probabilities", given.probabilities)
+        chances = as_chances("probabilities", given.probabilities)
         columns = Outcomes(
             as_ids("states", given.states, n_states),
             as_ids("actions", given.actions, n_actions),
@@ -105,7 +108,7 @@ class MDP:
         order = order[chances[order] > 0]
 
         uniform = np.full(n_states, 1 / n_states)
-        start = uniform if start is None else _as_chances("start", start)
+        start = uniform if start is None else as_chances("start", start)
         if start.shape != (n_states,):
             raise ValueError(f"start must hold {n_states} probabilities, one a state")
         check_distributions("start", np.asarray(start.sum()))
@@ -122,23 +125,67 @@ class MDP:
     @classmethod
     def from_gymnasium(cls, env: Any) -> "MDP":
         """The model that a toy-text environment keeps in `env.unwrapped.P`."""
-        model = getattr(getattr(env, "unwrapped", None), "P", None)
-        if model is None:
+        columns, n_states, n_actions, start, limit = read_table(env)
+        return cls.from_outcomes(Outcomes(*columns), n_states, n_actions, start, limit)
+
+    @classmethod
+    def from_samples(cls, samples: Any) -> "MDP":
+        r"""The empirical model of some samples, also called certainty equivalence.
+
+        .. math:: \hat P(s' \mid s, a) = \frac{N(s, a, s')}{N(s, a)}
+
+        Here :math:`N` counts the samples, and :math:`\hat r(s, a)` is their mean
+        reward. An action never tried in a state is taken to stay there and to pay the
+        lowest reward seen, or 0 if that is lower. So it never beats an action that was
+        tried, and an unexplored state is never a free exit from a world of costs.
+
+        Parameters
+        ----------
+        samples : Samples
+            Steps whose states are ids.
+
+        Returns
+        -------
+        MDP
+            A sparse model with the samples' states and actions. Its episodes start
+            evenly among the states in which some action was tried.
+
+        Examples
+        --------
+        >>> samples = pvf.Samples([0, 0], [0, 0], [1, 3], [0, 1], [False, False])
+        >>> model = pvf.MDP.from_samples(samples)
+        >>> model.transitions.toarray()
+        array([[0.5, 0.5],
+               [0. , 1. ]])
+        >>> model.rewards
+        array([[2.],
+               [0.]])
+        """
+        if not getattr(samples, "finite", False):
             raise TypeError(
-                "this environment has no table of transitions in env.unwrapped.P; "
-                "sample it with pvf.collect instead"
+                f"a model needs Samples whose states are ids, not {samples!r:.80}"
             )
-        _refuse_hidden_changes(env)
-        rows = [
-            (state, action, reward, next_state, terminated, chance)
-            for state in range(len(model))
-            for action in range(len(model[state]))
-            for chance, next_state, reward, terminated in model[state][action]
-        ]
-        start = getattr(env.unwrapped, "initial_state_distrib", None)
-        limit = getattr(env.spec, "max_episode_steps", None)
-        outcomes = Outcomes(*np.array(rows, dtype=float).T)
-        return cls.from_outcomes(outcomes, len(model), len(model[0]), start, limit)
+        n, n_actions = samples.n_states, samples.n_actions
+        check_memory(f"a model of {n:,} states", 24 * n * n_actions, "renumber from 0")
+        tries = np.zeros((n, n_actions), int)
+        np.add.at(tries, (samples.states, samples.actions), 1)
+
+        # Each untried action gets one made-up sample.
+        s, a = np.nonzero(tries == 0)
+        worst = np.full(len(s), min(samples.rewards.min(), 0))
+        log = samples + type(samples)(s, a, worst, s, 0 * s) if len(s) else samples
+
+        # Samples that differ only in their reward are the same outcome.
+        shape = n, n_actions, n, 2
+        steps = log.states, log.actions, log.next_states, log.terminated
+        keys = np.ravel_multi_index(steps, shape)
+        keys, kinds, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        s, a, next_states, terminated = np.unravel_index(keys, shape)
+        rewards = np.bincount(kinds, log.rewards) / counts
+        chances = counts / tries[s, a].clip(min=1)
+        outcomes = Outcomes(s, a, rewards, next_states, terminated, chances)
+        explored = tries.any(axis=1)
+        return cls.from_outcomes(outcomes, n, n_actions, explored / explored.sum())
 
     def __repr__(self) -> str:
         return f"MDP({self.n_states} states, {self.n_actions} actions)"
@@ -169,12 +216,7 @@ class MDP:
         probabilities, a function of a batch of states that returns either, or None
         to choose uniformly.
         """
-        shape = self.n_states, self.n_actions
-        if policy is None:
-            return np.full(shape, 1 / self.n_actions)
-        if callable(policy):
-            policy = policy(np.arange(self.n_states))
-        return as_action_chances(policy, *shape)
+        return as_action_chances(policy, self.n_states, self.n_actions)
 
     def under(self, policy: Any) -> tuple[sparse.csr_array, Array]:
         """The matrix P and rewards r of the Markov chain that a policy leaves."""
@@ -191,36 +233,12 @@ def mix(
     return mixing @ transitions, mixing @ rewards.ravel()
 
 
-def as_action_chances(choices: ArrayLike, size: int | None, n_actions: int) -> Array:
-    """A (size, n_actions) table of probabilities, from one or from `size` actions."""
-    if size is None:
-        raise TypeError("on continuous states the policy must be a function")
-    table = _as_chances("policy", choices)
-    if table.shape == (size,):
-        actions = as_ids("policy", table, n_actions)
-        return 1.0 * (actions[:, None] == np.arange(n_actions))
-    if table.shape != (size, n_actions):
-        raise ValueError(
-            f"a policy must give actions of shape ({size},) or probabilities of shape "
-            f"({size}, {n_actions}), not shape {table.shape}"
-        )
-    check_distributions("policy", table.sum(axis=1))
-    return table / table.sum(axis=1, keepdims=True)
-
-
-def _refuse_hidden_changes(env: Any) -> None:
-    """The table must tell the whole story, so wrappers may only watch or limit time."""
-    harmless = "gymnasium.wrappers.common", "gymnasium.wrappers.rendering"
-    while env is not env.unwrapped and type(env).__module__ in harmless:
-        env = env.env
-    if env is not env.unwrapped or getattr(env, "fickle_passenger", False):
+def as_mdp(world: Any) -> MDP:
+    """An MDP as it is, or a grid world's task with the default settings."""
+    mdp = world.mdp() if callable(getattr(world, "mdp", None)) else world
+    if not isinstance(mdp, MDP):
         raise TypeError(
-            f"this {type(env).__name__} may not behave as env.unwrapped.P says; sample "
-            f"it with pvf.collect, or remove the wrapper or option that changes it"
+            f"expected an MDP or a grid world, not a {type(world).__name__}; convert "
+            f"with MDP.from_gymnasium(env) or MDP.from_samples(samples)"
         )
-
-
-def _as_chances(name: str, values: ArrayLike) -> Array:
-    chances = as_numbers(name, values)
-    refuse(name, chances, chances < 0, "it may not be negative")
-    return chances
+    return mdp

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from pvf._inputs.checks import Array, as_ids, as_numbers, check_gamma, refuse
-from pvf.worlds.mdp import MDP
+from pvf.worlds.mdp import MDP, as_mdp
 from pvf.worlds.values import ROUNDING, TIE, UNDERFLOW, chain_values, sweep
 from pvf.worlds.wavefront import improve
 
@@ -41,7 +41,7 @@ class Solution:
 
 def lookahead(mdp: MDP, values: ArrayLike, gamma: float) -> Array:
     """Q(s, a) from V. Its maximum over a is one Bellman backup of V."""
-    values = as_numbers("values", values)
+    mdp, values = as_mdp(mdp), as_numbers("values", values)
     if values.shape != (mdp.n_states,):
         raise ValueError(f"values must have shape ({mdp.n_states},): {values.shape}")
     future = mdp.transitions @ (check_gamma(gamma) * values)
@@ -79,7 +79,7 @@ def evaluate_policy(mdp: MDP, policy: Any, gamma: float) -> Array:
     >>> evaluate_policy(chain(3, rewards={2: 1}), [1, 1, 1], gamma=0.5)
     array([0.5, 1. , 2. ])
     """
-    transitions, rewards = check_mdp(mdp).under(policy)
+    transitions, rewards = as_mdp(mdp).under(policy)
     return chain_values(check_gamma(gamma) * transitions, rewards, rewards)
 
 
@@ -93,7 +93,8 @@ def solve(mdp: MDP, gamma: float) -> Solution:
     >>> solve(chain(3, rewards={2: 1}), gamma=0.5).policy
     array([1, 1, 1])
     """
-    gamma, rewards = check_gamma(gamma), check_mdp(mdp).rewards
+    mdp, gamma = as_mdp(mdp), check_gamma(gamma)
+    rewards = mdp.rewards
     policy, values, distances = _first_guess(mdp, gamma)
 
     def follow(policy: Array) -> tuple[sparse.csr_array, Array]:
@@ -162,13 +163,3 @@ def _distances(mdp: MDP, goals: Array, handicaps: Array) -> Array:
     starts = np.concatenate([backwards.indptr, [len(data)]], dtype=index)
     edges = sparse.csr_array((data, ends, starts), shape=(size + 1, size + 1))
     return dijkstra(edges, indices=size)[:size]
-
-
-def check_mdp(mdp: MDP) -> MDP:
-    """Refuse anything but an `MDP`."""
-    if not isinstance(mdp, MDP):
-        raise TypeError(
-            f"expected an MDP, not a {type(mdp).__name__}; convert with "
-            f"MDP.from_gymnasium(env) or a grid world's .mdp()"
-        )
-    return mdp

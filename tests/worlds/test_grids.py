@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pvf
-from pvf.worlds.grids import GridWorld, maze, rooms
+from pvf.worlds.grids import GridWorld, four_rooms, maze, rooms
 
 
 def as_networkx(world):
@@ -140,3 +140,13 @@ def test_a_million_cells_build():
 def test_bad_input_names_the_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call(GridWorld("S#G\n..."))
+
+
+def test_the_four_rooms_fall_apart_at_their_doorways():
+    world = four_rooms(goals=[(1, 9)])
+    doors = world.states([(2, 5), (5, 1), (6, 8), (9, 5)])
+    inside = np.setdiff1d(np.arange(104), doors)
+    walk = world.graph.weights[inside][:, inside].toarray() + np.eye(100)
+    sizes = (np.linalg.matrix_power(walk, 16) > 0).sum(axis=1)
+    assert sorted(sizes) == [20] * 20 + [25] * 50 + [30] * 30
+    assert world.cells[world.goals].tolist() == [[1, 9]]

@@ -88,3 +88,37 @@ def test_bad_worlds_are_refused_with_the_cause(make, cause):
 def test_an_environment_that_departs_from_its_table_is_refused(env):
     with pytest.raises(TypeError, match="may not behave"):
         pvf.MDP.from_gymnasium(env)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_empirical_model_is_the_counts(seed):
+    generator = np.random.default_rng(seed)
+    s, a, ends = generator.integers([[5], [3], [6]], size=(3, 30))
+    rewards, done = generator.normal(seed - 2, size=30), generator.random(30) < 0.2
+    model = pvf.MDP.from_samples(pvf.Samples(s, a, rewards, ends, done, 7, 3))
+    for state, action in np.ndindex(7, 3):
+        rows = (s == state) & (a == action)
+        moves, paid = np.eye(7)[state], min(rewards.min(), 0)
+        if rows.any():
+            moves = np.bincount(ends[rows & ~done], minlength=7) / rows.sum()
+            paid = rewards[rows].mean()
+        assert_allclose(dense(model)[state, action], moves)
+        assert model.rewards[state, action] == pytest.approx(paid)
+
+
+def test_an_unexplored_state_is_no_free_exit():
+    samples = pvf.Samples([0, 1, 0], [0, 0, 1], [-1, -1, -1], [1, 1, 2], [0, 1, 0])
+    assert_allclose(pvf.solve(pvf.MDP.from_samples(samples), 0.9).q[0], [-1.9, -10])
+
+
+@pytest.mark.parametrize(
+    ("samples", "cause"),
+    [
+        (pvf.Samples([[0.5]], [0], [1], [[0.7]], [0]), "states are ids"),
+        ([1, 2], "needs Samples"),
+        (pvf.Samples([10**12], [0], [1], [0], [0]), "renumber"),
+    ],
+)
+def test_a_model_needs_small_ids(samples, cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
+        pvf.MDP.from_samples(samples)

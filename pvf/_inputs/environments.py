@@ -1,0 +1,92 @@
+"""Gymnasium's environments: stepping one, and reading a toy-text one's table."""
+
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from pvf._inputs.checks import Array
+
+
+class Environment:
+    """A Gymnasium environment whose actions, and states if finite, count from 0."""
+
+    episode_length = None  # it keeps its own time, and reports a truncation
+
+    def __init__(self, env: Any, generator: np.random.Generator) -> None:
+        if not hasattr(env, "action_space"):
+            raise TypeError(
+                f"the world must be an MDP, a grid world or a Gymnasium environment, "
+                f"not a {type(env).__name__}"
+            )
+        if hasattr(env, "num_envs"):
+            raise TypeError("give one environment from gymnasium.make, not a vector")
+        actions, space = env.action_space, env.observation_space
+        if not hasattr(actions, "n") or actions.shape != ():
+            raise TypeError(
+                f"the action space must be Discrete, not continuous or compound as "
+                f"{actions} is; wrap the environment to offer a few fixed actions"
+            )
+        if space.shape is None:
+            raise TypeError(
+                f"observations must be ids or arrays, not the tuples or dicts of "
+                f"{space}; use gymnasium.wrappers.FlattenObservation or "
+                f"TransformObservation"
+            )
+        finite = hasattr(space, "n") and space.shape == ()
+        if actions.start or (finite and space.start):
+            raise ValueError(
+                f"Discrete spaces must start at 0, but the observations are {space} "
+                f"and the actions {actions}; wrap the environment to shift them"
+            )
+        self.env, self.generator, self.n_actions = env, generator, int(actions.n)
+        self.n_states = int(space.n) if finite else None
+        self.shape = () if finite else (int(np.prod(space.shape)),)
+        self.seed: int | None = int(generator.integers(2**31))
+
+    def clone(self) -> "Environment":
+        """Another like this one, with a seed of its own."""
+        return Environment(deepcopy(self.env), self.generator)
+
+    def reset(self) -> Any:
+        """Begin an episode, and return its first state."""
+        observation, _ = self.env.reset(seed=self.seed)
+        self.seed = None
+        return self._read(observation)
+
+    def step(self, action: int) -> tuple[Any, float, bool, bool]:
+        """The next state, the reward, and whether it terminated or was truncated."""
+        observation, reward, terminated, truncated, _ = self.env.step(int(action))
+        return self._read(observation), float(reward), terminated, truncated
+
+    def _read(self, observation: Any) -> Any:
+        # A copy, since some environments hand back the same array every time.
+        return np.ravel(observation).copy() if self.shape else int(observation)
+
+
+def read_table(env: Any) -> tuple[Array, int, int, Any, int | None]:
+    """The six columns of outcomes, the sizes, the start and the time limit."""
+    model = getattr(getattr(env, "unwrapped", None), "P", None)
+    if model is None:
+        raise TypeError(
+            "this environment has no table of transitions in env.unwrapped.P; "
+            "sample it with pvf.collect instead"
+        )
+    limit = getattr(env.spec, "max_episode_steps", None)
+    # The table must tell the whole story, so wrappers may only watch or limit time.
+    harmless = "gymnasium.wrappers.common", "gymnasium.wrappers.rendering"
+    while env is not env.unwrapped and type(env).__module__ in harmless:
+        env = env.env
+    if env is not env.unwrapped or getattr(env, "fickle_passenger", False):
+        raise TypeError(
+            f"this {type(env).__name__} may not behave as env.unwrapped.P says; sample "
+            f"it with pvf.collect, or remove the wrapper or option that changes it"
+        )
+    rows = [
+        (state, action, reward, next_state, terminated, chance)
+        for state in range(len(model))
+        for action in range(len(model[state]))
+        for chance, next_state, reward, terminated in model[state][action]
+    ]
+    start = getattr(env, "initial_state_distrib", None)
+    return np.array(rows, dtype=float).T, len(model), len(model[0]), start, limit
