@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from tqdm import tqdm
 
 from pvf._inputs.checks import Array, check_count, check_memory, seeded
 from pvf._inputs.environments import Environment
+from pvf._inputs.frozen import Frozen
 from pvf._inputs.policies import as_actor
 from pvf._numerics.walks import Walker, draw_forever
 from pvf.samples import Samples
@@ -150,8 +150,7 @@ def _walk_quickly(
     return [column[rows] for column in mdp.outcomes[:5]]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Episodes:
+class Episodes(Frozen):
     """What `rollout` found. It unpacks as ``returns, lengths``.
 
     Attributes
