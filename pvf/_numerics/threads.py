@@ -65,17 +65,15 @@ def mixed(mixes: Array, rows: Array) -> Array:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Rest the threads of the dense algebra, which hold a core even while they wait."""
-    counts = [(library, library.num_threads) for library in _blas_libraries()]
+    """Keep dense algebra on one thread, in a `with` block or as a decorator.
+
+    Its threads spin while they wait for each other, so on a busy machine a call can
+    take thirty times as long with them as without.
+    """
     # A count of 1 may be the doing of another call, which will then restore it.
-    counts = [(library, count) for library, count in counts if count != 1]
-    try:
-        for library, _ in counts:
-            library.set_num_threads(1)
+    counts = [one["num_threads"] for one in _blas().info() if one["num_threads"] != 1]
+    with _blas().select(num_threads=counts).limit(limits=1):
         yield
-    finally:
-        for library, count in counts:
-            library.set_num_threads(count)
 
 
 def suitable_threads(size: int) -> AbstractContextManager[None]:
@@ -87,5 +85,5 @@ def suitable_threads(size: int) -> AbstractContextManager[None]:
 
 
 @cache
-def _blas_libraries() -> list[Any]:
-    return ThreadpoolController().select(user_api="blas").lib_controllers
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from pvf._inputs.checks import Array, as_numbers, check_count
+from pvf._inputs.frozen import Frozen
 from pvf.graphs.graph import Graph
 
 Basis: TypeAlias = Callable[[Any], Array]
@@ -24,6 +25,11 @@ class GraphBasis:
     def __call__(self, states: Any) -> Array:
         """The features of a batch of states, one row each."""
         return self.graph.interpolate(self.vectors, states)
+
+    def first(self, k: int) -> "GraphBasis":
+        """The first k features, as a basis."""
+        k = check_columns("k", k, self.vectors.shape[1])
+        return GraphBasis(self.graph, self.vectors[:, :k])
 
     def __repr__(self) -> str:
         size, k = self.vectors.shape
@@ -68,16 +74,15 @@ def check_columns(name: str, count: int, total: int) -> int:
     return count
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Frozen):
     """The `weights` w, the fitted `values` Φw and their mean squared error `mse`."""
 
     weights: Array
     values: Array
-    mse: float
+    mse: Any
 
     def __repr__(self) -> str:
-        return f"Fit({len(self.weights)} weights, mse={self.mse:.4g})"
+        return f"Fit({len(self.weights)} weights, mse={np.mean(self.mse):.4g})"
 
 
 def fit(features: ArrayLike, values: ArrayLike, *, best: int | None = None) -> Fit:
@@ -93,19 +98,20 @@ def fit(features: ArrayLike, values: ArrayLike, *, best: int | None = None) -> F
     if callable(features):
         raise TypeError("fit takes an array of features: pass basis(states)")
     table, target = as_numbers("features", features), as_numbers("values", values)
-    if table.ndim != 2 or not table.size or target.shape != (len(table),):
-        raise ValueError(
-            f"fit needs features of shape (n, k) and values of shape (n,), "
-            f"not {table.shape} and {target.shape}"
-        )
+    if table.ndim != 2 or not table.size:
+        raise ValueError(f"fit needs features of shape (n, k), not {table.shape}")
+    if target.ndim not in (1, 2) or len(target) != len(table):
+        raise ValueError(f"values must have shape (n,) or (n, m), not {target.shape}")
     used = np.arange(table.shape[1])
     scales = column_scales(table)
     scaled = table / scales
     if best is not None:
         # A scaled column is zero or at least 1 long.
-        shares = np.abs(target @ scaled) / np.linalg.norm(scaled, axis=0).clip(min=1)
-        used = largest("best", best, shares)
-    weights = np.zeros(table.shape[1])
-    weights[used] = np.linalg.lstsq(scaled[:, used], target)[0] / scales[used]
+        directions = scaled / np.linalg.norm(scaled, axis=0).clip(min=1)
+        shares = (directions.T @ target).reshape(len(scales), -1)
+        used = largest("best", best, np.hypot.reduce(shares, axis=1, initial=0))
+    weights = np.zeros((table.shape[1], *target.shape[1:]))
+    weights[used] = (np.linalg.lstsq(scaled[:, used], target)[0].T / scales[used]).T
     fitted = table @ weights
-    return Fit(weights, fitted, float(np.mean((fitted - target) ** 2)))
+    mse = np.mean((fitted - target) ** 2, axis=0)
+    return Fit(weights, fitted, mse if mse.ndim else float(mse))

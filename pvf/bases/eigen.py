@@ -23,6 +23,11 @@ class Eigenbasis(GraphBasis):
         """The features of a batch of states; by Nyström, on a graph of points."""
         return self._extension(states)
 
+    def first(self, k: int) -> "Eigenbasis":
+        """The k smoothest eigenvectors, as a basis."""
+        vectors = super().first(k).vectors
+        return Eigenbasis(self.graph, vectors, self.eigenvalues[:k], self.laplacian)
+
     @cached_property
     def _extension(self) -> Basis:
         if isinstance(self.graph, NeighborGraph):

@@ -41,3 +41,23 @@ def test_repeated_and_empty_columns_do_no_harm():
 def test_bad_fits_are_refused_with_the_cause(features, options, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         pvf.fit(features, [1, 2], **options)
+
+
+def test_many_columns_are_fitted_as_each_would_be_alone():
+    generator = np.random.default_rng(0)
+    features, targets = generator.normal(size=(9, 3)), generator.normal(size=(9, 3))
+    together = pvf.fit(features * [1, 10, 100], targets)
+    for column, target in enumerate(targets.T):
+        alone = pvf.fit(features * [1, 10, 100], target)
+        assert_allclose(together.weights[:, column], alone.weights)
+        assert_allclose(together.values[:, column], alone.values)
+        assert_allclose(together.mse[column], alone.mse)
+
+
+def test_the_first_features_are_a_basis_between_the_landmarks_too():
+    points = np.random.default_rng(0).random((60, 2))
+    basis = pvf.eigenbasis(pvf.knn_graph(points[:50], 6), 8)
+    assert_allclose(basis.first(3)(points), basis(points)[:, :3])
+    assert_allclose(basis.first(3).eigenvalues, basis.eigenvalues[:3])
+    with pytest.raises(ValueError, match="only 8"):
+        basis.first(9)
