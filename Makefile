@@ -19,8 +19,10 @@ test: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
+# Open the readers' notebooks. No target replaces or deletes one that has been changed.
 lab: $(INSTALLED)
-	$(BIN)/jupyter lab book/index.ipynb
+	$(BIN)/python book/_ext/lab.py
+	$(BIN)/jupyter lab --notebook-dir notebooks notebooks/index.ipynb
 
 # Store new outputs in every notebook, or in some: make refresh CHAPTERS="03-rooms index"
 refresh: $(INSTALLED)

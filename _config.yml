@@ -1,7 +1,8 @@
 title: Proto-Value Functions
 author: The Proto-Value Functions contributors
 only_build_toc_files: true
-exclude_patterns: [.venv, .git, "*_cache", ".*_cache", build, dist, pvf, tests, docs]
+exclude_patterns:
+  [.venv, .git, "*_cache", ".*_cache", build, dist, pvf, tests, docs, notebooks]
 
 execute:
   # book/_ext/chapters.py runs every notebook instead, several at a time, and again
@@ -21,6 +22,7 @@ sphinx:
   local_extensions:
     chapters: book/_ext
     citations: book/_ext
+    downloads: book/_ext
     printing: book/_ext
   config:
     # In full, to leave out Jupyter Book's Thebe, whose script throws on every page.
@@ -42,6 +44,7 @@ sphinx:
       - sphinx-mathjax-offline
       - chapters
       - citations
+      - downloads
       - printing
     project: Proto-Value Functions
     language: en
@@ -72,6 +75,7 @@ sphinx:
     html_css_files: [book.css]
     html_js_files: [book.js]
     html_context: {default_mode: auto}
+    html_copy_source: false  # book/_ext/downloads.py writes notebooks instead
     html_show_copyright: false
     html_domain_indices: false
     html_theme_options:

@@ -1,4 +1,4 @@
-"""The JupyterLab that tests of live widgets share."""
+"""The readers' notebooks, and the JupyterLab that tests open them in."""
 
 import json
 import os
@@ -9,6 +9,13 @@ import time
 
 import nbformat
 import pytest
+import readers
+
+
+@pytest.fixture(scope="session")
+def generated():
+    """What `make lab` writes, by name. Copy a notebook before changing it."""
+    return readers.generate()
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +24,10 @@ def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     settings = "JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"
     token = secrets.token_hex()
+    # Readers have plain Jupyter, even if a contributor has installed this extension.
+    plain = folder / "jupyter/labconfig/page_config.json"
+    plain.parent.mkdir(parents=True)
+    plain.write_text(json.dumps({"disabledExtensions": {"jupyterlab-myst": True}}))
     server = subprocess.Popen(
         [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
         + ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]

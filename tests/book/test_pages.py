@@ -1,14 +1,19 @@
 """The built book, in a browser."""
 
+import re
 import subprocess
 import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 import notebooks
 import pages
 import pytest
+import readers
+import reading
+from bs4 import BeautifulSoup
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 PAGES = list(parse_toc_yaml(notebooks.ROOT / "_toc.yml"))
@@ -18,7 +23,8 @@ PAGES = list(parse_toc_yaml(notebooks.ROOT / "_toc.yml"))
 def site():
     jupyter_book = "from jupyter_book.cli.main import main; main()"
     arguments = ["build", notebooks.ROOT, "--warningiserror", "--keep-going", "--quiet"]
-    subprocess.run([sys.executable, "-c", jupyter_book, *arguments], check=True)
+    # With -P, the reader's folder notebooks/ cannot pass for the module of that name.
+    subprocess.run([sys.executable, "-P", "-c", jupyter_book, *arguments], check=True)
     return notebooks.ROOT / "_build" / "html"
 
 
@@ -36,9 +42,57 @@ def test_no_link_is_broken(site):
     assert pages.link_faults(site) == []
 
 
-def test_a_download_is_the_notebook_itself(site):
-    for path in notebooks.BOOK.glob("*.ipynb"):
-        assert (site / "_sources/book" / path.name).read_bytes() == path.read_bytes()
+def article(site, name):
+    return BeautifulSoup((site / f"{name}.html").read_text("utf-8"), "html.parser")
+
+
+def test_each_download_is_the_readers_notebook(site):
+    alone = readers.generate(alone=True)
+    for name in PAGES:
+        (button,) = article(site, name).select("a[href*='_sources/']")
+        download = notebooks.read(site / "book" / button["href"])
+        assert download == alone[Path(name).name]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_notebook_has_the_numbers_and_citations_of_its_page(site, generated, name):
+    page = article(site, name).article
+    notebook = reading.shown(generated[Path(name).name])
+
+    def texts(soup, selector, pattern):
+        parts = (" ".join(part.get_text().split()) for part in soup.select(selector))
+        return [found[0] for part in parts if (found := re.search(pattern, part))]
+
+    numbered = r"^(Solution to )?(?!Table|Chapter|Figure|Equation)[A-Z]\w+\.? \d[\d.]*"
+    for on_page, in_notebook, pattern in [
+        ("h1, h2", "h1, h2", r"^\d[\d.]* \w+"),
+        (".admonition-title, figcaption", "p > strong:first-child, summary", numbered),
+        ("a.reference", "a[href]", numbered + r"$|^\(\d[\d.]*\)$"),
+    ]:
+        assert texts(notebook, in_notebook, pattern) == texts(page, on_page, pattern)
+    equations = texts(notebook, ".math", r"(?<=\\tag\{)[\d.]+")
+    assert equations == texts(page, ".eqno", r"[\d.]+")
+    cited = texts(notebook, "a[href^='#']", r"\d{4}[a-z]?(?=\)?$)")
+    assert cited == texts(page, "a[href^='bibliography.html#']", r"\d{4}[a-z]?$")
+
+
+def test_the_reference_notebook_has_the_entries_of_its_page(site, generated):
+    entries = article(site, "book/api").select("dt.sig[id]")
+    headings = reading.shown(generated["api"]).select("h3 > code, h4 > code")
+    assert {entry.text for entry in headings} == {entry["id"] for entry in entries}
+
+
+def test_a_downloads_links_lead_to_the_published_site(site):
+    published = "https://example.org/pvf/"
+    downloads = readers.generate(alone=True, site=published).values()
+    links = {link for notebook in downloads for link in reading.links(notebook)}
+    assert not [link for link in links if ".ipynb" in link]
+    anchors = {
+        f"{published}{name}.html{fragment}"
+        for name in PAGES
+        for fragment in ["", *(f"#{t['id']}" for t in article(site, name)(id=True))]
+    }
+    assert set() < {link for link in links if link.startswith(published)} <= anchors
 
 
 def test_site_works_under_a_sub_path(page, site):

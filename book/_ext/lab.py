@@ -1,0 +1,57 @@
+"""Put the readers' notebooks in the folder notebooks/, for JupyterLab to open.
+
+    python book/_ext/lab.py
+
+A copy is replaced only if it is, byte for byte, what this script last wrote there.
+"""
+
+import hashlib
+import sys
+from pathlib import Path
+
+import nbformat
+import readers
+from nbformat import NotebookNode
+
+FOLDER = readers.ROOT / "notebooks"
+
+
+def update(folder: Path, notebooks: dict[str, NotebookNode]) -> list[str]:
+    """Write the notebooks, and return the names of the changed copies left alone."""
+    digests = folder / ".as-written"
+    digests.mkdir(parents=True, exist_ok=True)
+    kept = []
+    for name, notebook in notebooks.items():
+        copy, note = folder / f"{name}.ipynb", digests / name
+        fresh = (nbformat.writes(notebook) + "\n").encode()
+        written = note.read_bytes() if note.exists() else b""
+        if copy.exists() and _digest(copy.read_bytes()) not in (
+            written,
+            _digest(fresh),
+        ):
+            kept.append(copy.name)
+            continue
+        if not copy.exists() or copy.read_bytes() != fresh:
+            copy.write_bytes(fresh)
+        note.write_bytes(_digest(fresh))
+    return kept
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest().encode()
+
+
+def main() -> None:
+    try:
+        kept = update(FOLDER, readers.generate())
+    except readers.SourceError as error:
+        sys.exit(str(error))
+    if kept:
+        print(
+            f"Kept your changes to {', '.join(kept)} in {FOLDER.name}/. "
+            "For a fresh copy, rename yours and run this command again."
+        )
+
+
+if __name__ == "__main__":
+    main()

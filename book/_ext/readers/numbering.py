@@ -1,0 +1,95 @@
+"""Number what the site numbers, and note where each label leads."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from docutils.nodes import make_id
+from myst_parser.mdit_to_docutils.base import default_slugify
+
+from readers.sources import Page, blaming
+from readers.tree import Node, SourceError, walk, words
+
+STATEMENTS = (
+    "algorithm assumption conjecture corollary definition example lemma observation "
+    "property proposition remark theorem"
+)
+# Each kind is counted by itself, and afresh in each chapter.
+NAMES = {f"{{prf:{name}}}": name.title() for name in STATEMENTS.split()} | {
+    "{exercise}": "Exercise",
+    "figure": "Fig.",
+    "math_block_label": "Equation",
+}
+
+
+@dataclass
+class Target:
+    page: Page
+    node: Node
+    anchor: str  # in the notebook
+    site_anchor: str
+
+
+def heading(node: Node) -> str:
+    """Such as "Theorem 4.1"."""
+    return f"{NAMES[node.kind]} {node.number}".strip()
+
+
+def number(pages: list[Page]) -> dict[str, Target]:
+    """Give nodes their numbers and anchors, and return the targets by label.
+
+    A heading's label is "page#slug".
+    """
+    counts: Counter[tuple[str, str]] = Counter()
+    targets: dict[str, Target] = {}
+    for page in pages:
+        for node in _counted(page.nodes):
+            kind = node.options["tag"] if node.kind == "heading" else node.kind
+            if kind == "h1":
+                node.number = page.chapter
+            elif kind in NAMES or (kind == "h2" and page.chapter):
+                counts[page.chapter, kind] += 1
+                node.number = f"{page.chapter}.{counts[page.chapter, kind]}".lstrip(".")
+        with blaming(page.path):
+            _label(page, targets)
+    return targets
+
+
+def _counted(nodes: list[Node]) -> list[Node]:
+    """All the nodes but those which the site leaves out, or leaves unnumbered."""
+    found = []
+    for node in nodes:
+        if "nonumber" not in node.options:
+            found.append(node)
+        if "remove-output" not in node.options.get("tags", []):
+            found += _counted(node.children)
+    return found
+
+
+def _label(page: Page, targets: dict[str, Target]) -> None:
+    def add(label: str, node: Node, site_anchor: str) -> None:
+        if label in targets:
+            raise SourceError(f"the label {label!r} is used twice")
+        # JupyterLab looks for an anchor in all its tabs, so no two pages share one.
+        anchor = label.replace("#", "-")
+        node.anchors.append(anchor)
+        targets[label] = Target(page, node, anchor, site_anchor)
+
+    waiting, slugs = [], Counter[str]()
+    for node in walk(page.nodes):
+        if node.kind == "myst_target":
+            waiting.append(node.text)
+            continue
+        while waiting:
+            add(waiting[-1], node, make_id(waiting.pop()))
+        if "object" in node.options:
+            add(node.options["object"], node, node.options["object"])
+        elif node.kind == "heading":
+            prose = [n for n in walk(node.children) if n.kind != "math_inline"]
+            slug = default_slugify("".join(n.text for n in prose))
+            repeat = f"-{slugs[slug]}" if slugs[slug] else ""
+            slugs[slug] += 1
+            add(f"{page.name}#{slug}{repeat}", node, make_id(words(node.children)))
+        elif node.kind == "math_block_label":
+            add(node.options["info"], node, make_id(f"equation-{node.options['info']}"))
+        elif "label" in node.options:
+            add(node.options["label"], node, node.options["label"])
