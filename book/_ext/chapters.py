@@ -5,6 +5,7 @@ It turns what `show` and `explore` display into numbered figures, and gives the 
 """
 
 import json
+import re
 
 import nbformat
 import notebooks
@@ -66,7 +67,9 @@ class CellFigure(SphinxDirective):
         output = self.env.temp_data["figures"][int(self.arguments[0])]
         words, png = output.metadata["figure"], output.metadata["image/png"]
         if self.env.app.builder.format == "html":
-            picture = nodes.raw("", output.data["text/html"], format="html")
+            # The still is for untrusted notebooks, and would only weigh a page down.
+            html = re.sub('<img class="pvf-still".*?>', "", output.data["text/html"])
+            picture = nodes.raw("", html, format="html")
             caption = words["caption"]
         else:
             uri = "data:image/png;base64," + output.data["image/png"]

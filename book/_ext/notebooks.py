@@ -10,7 +10,6 @@ import base64
 import hashlib
 import io
 import os
-import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -25,6 +24,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BOOK = ROOT / "book"
 RUNS = ROOT / "_build" / "runs"
 STORED_FORMATS = {"text/plain", "text/markdown", "text/latex", "image/png"}
+WIDGET = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -32,7 +32,7 @@ METADATA = {
 
 
 class ChapterError(Exception):
-    """A notebook raised an error or a warning."""
+    """A notebook raised an error or a warning, or made a claim that does not hold."""
 
 
 def read(path: Path) -> NotebookNode:
@@ -52,10 +52,8 @@ def fingerprint(notebook: NotebookNode) -> str:
     return digest.hexdigest()
 
 
-def execute(path: Path) -> None:
-    """Run a notebook in a new kernel, and keep the run."""
-    notebook = read(path)
-    notebook.metadata["fingerprint"] = fingerprint(notebook)
+def run(notebook: NotebookNode, folder: Path, **options: object) -> None:
+    """Fill in a notebook's outputs from a new kernel, which works in `folder`."""
     client = NotebookClient(
         notebook,
         kernel_name="python3",
@@ -64,17 +62,34 @@ def execute(path: Path) -> None:
         store_widget_state=False,
         coalesce_streams=True,
         extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
+        **options,
     )
     # One thread each, since the notebooks already fill the cores.
     quiet = {"OPENBLAS_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
+    client.execute(cwd=folder, env=os.environ | quiet)
+    for cell in code_cells(notebook):  # a widget is nothing without its kernel
+        cell.outputs = [o for o in cell.outputs if WIDGET not in o.get("data", {})]
+
+
+def failed_claims(cells: list[NotebookNode]) -> list[str]:
+    outputs = (output for cell in cells for output in cell.outputs)
+    return [o.metadata["claim"] for o in outputs if "claim" in o.get("metadata", {})]
+
+
+def execute(path: Path) -> None:
+    """Run a notebook with the book's own settings, and keep the run."""
+    notebook = read(path)
+    notebook.metadata["fingerprint"] = fingerprint(notebook)
     try:
-        client.execute(cwd=path.parent, env=os.environ | quiet)
+        run(notebook, path.parent)
     except CellExecutionError as error:
         raise ChapterError(f"{path.name}: {error}") from None
     for cell in code_cells(notebook):
         for output in cell.outputs:
             if output.get("name") == "stderr":
                 raise ChapterError(f"{path.name} warns:\n{output.text}\n{cell.source}")
+    if claims := failed_claims(code_cells(notebook)):
+        raise ChapterError("\n  ".join([f"{path.name} claims, falsely:", *claims]))
     RUNS.mkdir(parents=True, exist_ok=True)
     nbformat.write(notebook, RUNS / path.name)
     print(f"ran {path.name}", flush=True)
@@ -87,14 +102,15 @@ def execute_all(paths: list[Path]) -> None:
 
 def is_stale(path: Path) -> bool:
     """Whether the code has changed since the notebook last ran."""
-    run = RUNS / path.name
-    return not run.exists() or read(run).metadata.fingerprint != fingerprint(read(path))
+    last = RUNS / path.name
+    now = fingerprint(read(path))
+    return not last.exists() or read(last).metadata.fingerprint != now
 
 
 def with_outputs(path: Path) -> NotebookNode:
     """The notebook as it is written now, with the outputs of its last run."""
-    notebook, run = read(path), read(RUNS / path.name)
-    for cell, ran in zip(code_cells(notebook), code_cells(run), strict=True):
+    notebook, last = read(path), read(RUNS / path.name)
+    for cell, ran in zip(code_cells(notebook), code_cells(last), strict=True):
         cell.outputs, cell.execution_count = ran.outputs, ran.execution_count
     return notebook
 
@@ -103,13 +119,10 @@ def store(path: Path) -> None:
     """Write the last run into the notebook, without what would bloat or churn it."""
     notebook = with_outputs(path)
     notebook.metadata = nbformat.from_dict(METADATA)
-    in_solution = False
     for cell in notebook.cells:
-        for edge in re.findall(r"\{solution-(start|end)\}", cell.source):
-            in_solution = edge == "start"
         tags = cell.metadata.get("tags", [])
         cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
-        if cell.cell_type == "code" and (in_solution or "hide-input" in tags):
+        if cell.cell_type == "code" and "hide-input" in tags:
             cell.metadata["jupyter"] = {"source_hidden": True}  # JupyterLab's fold
         for output in cell.get("outputs", []):
             data = output.get("data", {})

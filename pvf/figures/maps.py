@@ -1,15 +1,18 @@
 """Values, policies and cuts drawn on a grid world. Cell (r, c) is at x = c, y = r."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
 from pvf._inputs.checks import Array, as_ids
-from pvf.figures.style import ACCENT, DIVERGING, NEUTRAL, SEQUENTIAL
+from pvf.figures.style import ACCENT, DIVERGING, NEUTRAL, SEQUENTIAL, WIDTH
 from pvf.worlds.grids import STEPS, GridWorld
 
 # The map is a picture with the same colours on a light page and a dark one.
@@ -35,20 +38,51 @@ def draw_map(
     signed: bool | None = None,
     limits: tuple[float, float] | None = None,
     name: str = "map",
+    title: str | None = None,
+    bar: str | None = None,
     **layers: Any,
 ) -> AxesImage:
-    """Draw a world with `values` as a heat map, and return that for a colour bar.
+    """Draw a world, with a value for each state as a heat map.
 
-    `layers` are the `policy`, `cut` and `shape` of `map_frame`. Values of both signs,
-    or any with `signed=True`, get diverging colours centred on zero. Sliders keep the
-    colour `limits` given here, and tell the maps of one figure apart by `name`.
+    Parameters
+    ----------
+    axes : matplotlib Axes
+        Where to draw. Cell (r, c) is at x = c, y = r.
+    world : GridWorld
+        Its walls, goals, starts and holes are drawn as such.
+    values : array of shape (n,), optional
+        One for each state.
+    signed : bool, optional
+        Whether the colours diverge from zero. By default they do for values of both
+        signs.
+    limits : (low, high), optional
+        The values at the ends of the colours, which every frame of `explore` keeps.
+    name : str
+        Tells the maps of one figure apart, in `map_frame`.
+    title : str, optional
+        Words above the map.
+    bar : str, optional
+        The label of a colour bar beside it.
+    **layers
+        The `policy`, `cut` and `shape` of `map_frame`.
+
+    Returns
+    -------
+    AxesImage
+        The heat map, for a colour bar of your own.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> figure, axes = plt.subplots()
+    >>> image = pvf.figures.draw_map(axes, pvf.GridWorld("S.G"), [1, 2, 4], bar="value")
+    >>> pvf.figures.show(figure, "A corridor.")
+    <Figure: A corridor.>
+    A corridor.
     """
     data = map_frame(world, values, name=name, **layers)
     image = data[f"{name} values"]
-    known = image[np.isfinite(image)]
-    if limits is None:
-        limits = (known.min(), known.max()) if len(known) else (0, 1)
-    low, high = limits
+    low, high = _range(image) if limits is None else limits
     reach = max(abs(low), abs(high)) or 1
     if signed is None:
         signed = min(-low, high) > 1e-9 * reach
@@ -64,6 +98,8 @@ def draw_map(
     rows, columns = image.shape
     axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     axes.set_axis_off()
+    if title is not None:
+        axes.set_title(title)
 
     # Lines and marks grow with the side of a cell, in points, but stay visible.
     cell = axes.get_window_extent().width * 72 / axes.figure.dpi / columns
@@ -78,7 +114,62 @@ def draw_map(
             (line,) = axes.plot(*data[f"{name} {gid}"], color=ink, gid=f"{name} {gid}")
             line.set(linewidth=pen * (width + extra), solid_capstyle="round")
             line.set(clip_on=False, in_layout=False)
+    if bar is not None:
+        _colour_bar(heat, [axes], bar)
     return heat
+
+
+def draw_maps(
+    world: GridWorld,
+    panels: Mapping[str, ArrayLike | None],
+    *,
+    rows: int = 1,
+    height: float = 2.6,
+    bar: str | None = None,
+    **options: Any,
+) -> Figure:
+    """A new figure of titled maps of one world, on one scale of colours.
+
+    Parameters
+    ----------
+    world : GridWorld
+        The world of every map.
+    panels : dict
+        The values of each map, or None, under its title. The title is also its
+        `name` in `map_frame`.
+    rows : int
+        How many rows the maps fill.
+    height : float
+        Of the figure, in inches.
+    bar : str, optional
+        The label of a colour bar that the maps share.
+    **options
+        Passed to `draw_map`. By default the `limits` hold all the values.
+
+    Returns
+    -------
+    matplotlib Figure
+        Ready for `show` or `explore`.
+
+    Examples
+    --------
+    >>> panels = {"before": [0, 0, 1], "after": [0, 1, 2]}
+    >>> figure = pvf.figures.draw_maps(pvf.GridWorld("S.G"), panels, bar="value")
+    >>> pvf.figures.show(figure, "One backup.")
+    <Figure: One backup.>
+    One backup.
+    """
+    if not panels:
+        raise ValueError('give at least one panel, such as {"values": values}')
+    figure = plt.figure(figsize=(WIDTH, height))
+    given = [values for values in panels.values() if values is not None]
+    options = {"limits": _range(np.hstack([[], *given]))} | options
+    for place, (title, values) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(rows, -(-len(panels) // rows), place)
+        heat = draw_map(axes, world, values, name=title, title=title, **options)
+    if bar is not None:
+        _colour_bar(heat, figure.axes, bar)
+    return figure
 
 
 def map_frame(
@@ -92,8 +183,30 @@ def map_frame(
 ) -> dict[str, Any]:
     """New data for everything that `draw_map` drew, as a frame of `explore` needs it.
 
-    The world may differ from frame to frame. If its size does, give both functions a
-    `shape` that holds the largest.
+    Parameters
+    ----------
+    world : GridWorld
+        It may differ from frame to frame, as when its goal moves.
+    values : array of shape (n,), optional
+        One for each state.
+    policy : array of shape (n,) or function, optional
+        Drawn as arrows. A state whose action is -1 gets none.
+    cut : Cut or mask of states, optional
+        Drawn as a line round those states.
+    shape : (rows, columns), optional
+        If the world's size changes, give this and `draw_map` one that holds them all.
+    name : str
+        The name that the map was drawn with.
+
+    Returns
+    -------
+    dict
+        Join those of several maps with `|`.
+
+    Examples
+    --------
+    >>> pvf.figures.map_frame(pvf.GridWorld(".#."), [1, 2])["map values"]
+    array([[ 1., nan,  2.]])
     """
     if not isinstance(world, GridWorld):
         raise TypeError(f"a map needs a GridWorld, not a {type(world).__name__}")
@@ -155,6 +268,15 @@ def arrow_lines(world: GridWorld, policy: Any) -> tuple[Array, Array]:
     ahead = STEPS[as_ids("policy", actions[shown], 4)]
     along = [-0.28, 0.28, np.nan, 0.06, 0.28, 0.06, np.nan]
     return _strokes(world.cells[shown], ahead, along, [0, 0, 0, -0.17, 0, 0.17, 0])
+
+
+def _range(values: Array) -> tuple[float, float]:
+    known = values[np.isfinite(values)]
+    return (known.min(), known.max()) if len(known) else (0, 1)
+
+
+def _colour_bar(heat: Any, beside: list[Axes], label: str) -> None:
+    heat.figure.colorbar(heat, ax=beside, label=label, shrink=0.85, aspect=14)
 
 
 def _sides(world: GridWorld, chosen: Array) -> tuple[Array, Array]:

@@ -1,19 +1,22 @@
-"""What a notebook cell shows: a captioned figure, or a number to be quoted."""
+"""What a notebook cell shows: a captioned figure, a table, or a failed claim."""
 
 import base64
 import io
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
 from typing import Any
-from xml.etree import ElementTree
 
-from IPython.display import display
+import ipywidgets
+import numpy as np
+from IPython import get_ipython
+from IPython.display import Markdown, display
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
 from pvf.figures import svg
-from pvf.figures.style import ON_DARK
+from pvf.figures.style import ACCENT, ON_DARK
 
 # MathJax leaves these classes alone, so a dollar sign stays a dollar sign.
 PLAIN = "tex2jax_ignore mathjax_ignore"
@@ -40,21 +43,125 @@ class Output:
 
 
 def show(figure: Figure, caption: str, *, alt: str | None = None) -> None:
-    """Show and close a still figure. `alt` describes it to one who cannot see it."""
+    """Show and close a still figure.
+
+    Parameters
+    ----------
+    figure : matplotlib Figure
+        The finished drawing.
+    caption : str
+        Plain text, to go under it.
+    alt : str, optional
+        Describes it to one who cannot see it. The default is the caption.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> figure, axes = plt.subplots()
+    >>> pvf.figures.show(figure, "Nothing yet.", alt="Empty axes")
+    <Figure: Empty axes>
+    Nothing yet.
+    """
     check_figure(figure, caption, alt)
     alt = alt or caption
     png = snapshot(figure)
-    html = f'<div class="pvf-figure">{picture(svg.draw(figure)[0], alt)}</div>'
-    present(figure, {"text/html": STYLE + html, "image/png": png}, caption, alt)
+    html = f'{STYLE}<div class="pvf-figure">{svg.Drawing(figure).markup(alt)}</div>'
+    present(figure, html, png, caption, alt)
+
+
+def claim(holds: Any, sentence: str) -> None:
+    """Check a sentence of the text, and say so if it no longer holds.
+
+    A claim that holds shows nothing. One that fails lets the chapter go on, since a
+    reader may have changed the settings, but it stops the book's build and its tests.
+
+    Parameters
+    ----------
+    holds : bool or array of bool
+        Whether the sentence is true. Every entry of an array must be.
+    sentence : str
+        What the text says, as plain text.
+
+    Examples
+    --------
+    >>> pvf.figures.claim(0.9**10 > 0.5, "Ten steps cost less than half the value.")
+    With these settings, this no longer holds: Ten steps cost less than half the value.
+    """
+    if not isinstance(sentence, str) or np.asarray(holds).dtype.kind not in "biuf":
+        raise TypeError(
+            f"claim takes True or False, then a sentence, not {holds!r}, {sentence!r}"
+        )
+    if not np.all(np.nan_to_num(holds)):
+        lead = "With these settings, this no longer holds:"
+        style = f"border-left:4px solid {ACCENT};padding-left:0.7em"
+        html = (
+            f'<p class="{PLAIN}" style="{style}"><b>{lead}</b> {escape(sentence)}</p>'
+        )
+        display(Output(f"{lead} {sentence}", {"text/html": html}, {"claim": sentence}))
+
+
+def table(
+    header: Sequence[Any],
+    rows: Iterable[Iterable[Any]] | Mapping[Any, Iterable[Any]],
+    formats: str | Sequence[str] = "g",
+) -> Markdown:
+    """A table, to be the last line of a cell.
+
+    Parameters
+    ----------
+    header : sequence
+        The title of each column. Titles and entries may hold Markdown and TeX.
+    rows : iterable or dict
+        The entries of each row. The key of a dict is its row's first entry.
+    formats : str or sequence of str
+        How floats are written, such as ".2f" or ".0%", for all columns or for each.
+
+    Returns
+    -------
+    IPython.display.Markdown
+        With the first column set to the left and the others to the right.
+
+    Examples
+    --------
+    >>> print(pvf.figures.table(["k", "error"], {5: [0.25]}, ".0%").data)
+    | k | error |
+    |---|--:|
+    | 5 | 25% |
+    """
+
+    def line(entries: Iterable[Any], formats: Iterable[str]) -> str:
+        texts = (
+            format(entry, form).replace("-", "−").replace("inf", "∞")
+            if isinstance(entry, float | np.floating)
+            else str(entry).replace("|", r"\|")
+            for entry, form in zip(entries, formats, strict=True)
+        )
+        return f"| {' | '.join(texts)} |"
+
+    if isinstance(rows, Mapping):
+        rows = [[name, *row] for name, row in rows.items()]
+    formats = [formats] * len(header) if isinstance(formats, str) else formats
+    lines = [line(header, ["g"] * len(header)), "|---" + "|--:" * len(header[1:]) + "|"]
+    return Markdown("\n".join(lines + [line(row, formats) for row in rows]))
 
 
 def record(name: str, value: object) -> None:
-    """Print a result under a name, by which other pages of the book can quote it.
+    """Note a result under a name, by which other pages of the book can quote it.
 
-    >>> record("ring-gap", f"{0.015771:.4f}")
+    Parameters
+    ----------
+    name : str
+        A name that no other chapter records.
+    value : object
+        What to quote, as text. A terminal prints it, and a notebook shows nothing.
+
+    Examples
+    --------
+    >>> pvf.figures.record("ring-gap", f"{0.015771:.4f}")
     ring-gap: 0.0158
     """
-    display(Output(f"{name}: {value}", metadata={"record": [name, str(value)]}))
+    unseen = {"text/html": "<span></span>"}
+    display(Output(f"{name}: {value}", unseen, {"record": [name, str(value)]}))
 
 
 def check_figure(figure: Figure, caption: str, alt: str | None) -> None:
@@ -73,24 +180,49 @@ def snapshot(figure: Figure) -> str:
     return base64.b64encode(png.getvalue()).decode()
 
 
-def picture(root: ElementTree.Element, alt: str) -> str:
-    """An SVG as markup, which a screen reader takes for one image."""
-    root.attrib |= {"role": "img", "aria-label": alt}
-    return ElementTree.tostring(root, encoding="unicode")
+def stand_in(widget: ipywidgets.Widget, html: str) -> str:
+    """Display a widget, and return `html` as the output that must follow it.
+
+    A widget dies with its kernel, while HTML is saved in the notebook. So a live
+    widget hides its stand-in, and the stand-in hides what is left of a dead widget.
+    """
+    name = f"pvf-{widget.model_id}"
+    hiding = f"<style>.{name}{{display:none}}</style>"
+    box = ipywidgets.VBox([widget, ipywidgets.HTML(hiding, layout={"display": "none"})])
+    view = {"model_id": box.model_id, "version_major": 2, "version_minor": 0}
+    box.add_class("pvf-live")
+    if get_ipython():
+        display({"application/vnd.jupyter.widget-view+json": view}, raw=True)
+    return f'{STYLE}<div class="pvf-stand-in {name}">{html}</div>'
 
 
 def present(
-    figure: Figure, formats: dict[str, Any], caption: str, alt: str, still: str = ""
+    figure: Figure,
+    html: str,
+    png: str,
+    caption: str,
+    alt: str,
+    still: str = "",
+    widget: ipywidgets.Widget | None = None,
 ) -> None:
-    """Show the picture, then its caption. Only a still picture needs `still`."""
+    """Show the picture, then its caption. `still` says which frame the PNG shows."""
     plt.close(figure)
-    printed = f"{caption} {still}".strip()
+    printed, width = f"{caption} {still}".strip(), round(100 * figure.get_figwidth())
     metadata = {
-        "image/png": {"alt": alt, "width": round(100 * figure.get_figwidth())},
+        "image/png": {"alt": alt, "width": width},
         "figure": {"caption": caption, "printed": printed},
     }
-    html = f'<p class="pvf-caption {PLAIN}">{escape(caption)}</p>'
+    # An untrusted notebook strips the SVG, and with it the style that hides this.
+    html = (
+        f'<img class="pvf-still" width="{width}" alt="{escape(alt)}" '
+        f'src="data:image/png;base64,{png}">{html}'
+    )
+    formats = {
+        "text/html": stand_in(widget, html) if widget else html,
+        "image/png": png,
+    }
+    words = f'<p class="pvf-caption {PLAIN}">{escape(caption)}</p>'
     display(
         Output(f"<Figure: {alt}>", formats, metadata),
-        Output(printed, {"text/html": html}, {"caption": True}),
+        Output(printed, {"text/html": words}, {"caption": True}),
     )

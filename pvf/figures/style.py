@@ -36,7 +36,12 @@ WIDTH = 6.0  # inches; shrunk to a phone's screen, 11-point text is then 9 pixel
 
 
 def use_style() -> None:
-    """Make matplotlib draw in the book's style from now on."""
+    """Make matplotlib draw in the book's style from now on.
+
+    Examples
+    --------
+    >>> pvf.figures.use_style()
+    """
     inked = "text.color axes.labelcolor axes.edgecolor xtick.color ytick.color"
     papered = "figure.facecolor axes.facecolor"
     cycle = [LEARNED, *BASELINES, ACCENT, NEUTRAL]

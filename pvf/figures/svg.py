@@ -1,16 +1,22 @@
-"""A figure as SVG, in which a line or a heat map changes with one attribute."""
+"""A figure as SVG, with a slot for each artist that moves.
+
+matplotlib draws whatever fills a slot, so any artist can move. Plain lines and heat
+maps, which most frames are made of, have a far shorter form: a single attribute.
+"""
 
 import base64
-import hashlib
 import io
 import re
+import uuid
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.collections import Collection
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
@@ -21,144 +27,181 @@ from pvf._inputs.checks import Array
 from pvf.figures.style import ON_DARK
 
 POINTS_PER_INCH = 72
+SLOT = "\0"  # no text in a page can hold this character
 MOST_SHAPES = 1000  # a collection of more is smaller as pixels
+SETTINGS: Any = {
+    "svg.hashsalt": "pvf",  # so that equal shapes get equal ids in every frame
+    "svg.image_inline": True,
+    "svg.fonttype": "path",
+    "savefig.bbox": "standard",
+    "image.composite_image": False,
+}
 
 
-def draw(figure: Figure, moving: Sequence[Any] = ()) -> tuple[Element, list[Element]]:
-    """The SVG of a figure, and the element that stands for each moving artist."""
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")  # from here on, nothing may shift
-    for shapes in figure.findobj(Collection):
-        if (
-            max(len(shapes.get_paths()), np.size(shapes.get_offsets()) / 2)
-            > MOST_SHAPES
-        ):
-            shapes.set_rasterized(True)
-    for number, artist in enumerate(moving):
-        artist.set_gid(f"moving-{number}")
-        if isinstance(artist, Line2D):
-            assert artist.axes is not None
-            # matplotlib writes no style for a line that is empty or out of sight.
-            to_data = artist.get_transform().inverted()
-            middle = artist.axes.transAxes.transform([[0.4, 0.4], [0.6, 0.6]])
-            artist.set_data(*to_data.transform(middle).T)
-        else:
-            artist.set_interpolation("none")
+class Drawing:
+    """The SVG of a figure. `moving` pairs artists with the `attribute` of each."""
 
-    text = io.StringIO()
-    with mpl.rc_context(
-        {
-            "svg.hashsalt": "pvf",
-            "savefig.bbox": "standard",
-            "image.composite_image": False,
+    def __init__(self, figure: Figure, moving: Sequence[tuple[Any, str]] = ()) -> None:
+        self.figure = figure
+        self.name = "f" + uuid.uuid4().hex[:8]  # a page may hold the same figure twice
+        self.ids: dict[str, str] = {}
+        self.definitions: dict[str, Element] = {}
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")  # from here on, nothing may shift
+        for shapes in figure.findobj(Collection):
+            count = max(len(shapes.get_paths()), np.size(shapes.get_offsets()) / 2)
+            shapes.set_rasterized(shapes.get_rasterized() or count > MOST_SHAPES)
+        for number, (artist, _) in enumerate(moving):
+            artist.set_rasterized(False)
+            artist.draw = partial(_leave_slot, number)
+        text = io.StringIO()
+        with mpl.rc_context(SETTINGS):
+            figure.savefig(text, format="svg", dpi=160)
+        self.root = self._fit_for_page(text.getvalue())
+        width = float(self.root.attrib["width"].removesuffix("pt"))
+        box = self.root.attrib["viewBox"]
+        self.root.attrib = {"viewBox": box, "style": f"width:{1.5 * width:.0f}px"}
+
+        for number, (artist, name) in enumerate(moving):
+            del artist.draw
+            slot = self.root.find(f".//*[@data-moving='{number}']")
+            if slot is None:
+                raise ValueError(f"{artist} cannot move, since its axes never draw it")
+            if name:
+                slot.attrib.clear()
+                fill = self._line if name == "d" else self._heat_map
+                slot = fill(slot, artist, number)
+                slot.attrib |= {"data-moving": str(number), name: SLOT}
+            else:
+                slot.text = SLOT
+
+    def markup(self, alt: str) -> str:
+        """The SVG, with SLOT in each slot. A screen reader takes it for one image."""
+        root = Element("svg", self.root.attrib | {"role": "img", "aria-label": alt})
+        SubElement(root, "defs").extend(self.definitions.values())
+        root.extend(self.root)
+        return ElementTree.tostring(root, encoding="unicode")
+
+    def slots(self) -> list[Element]:
+        """The slots in the order of the markup, which is the order of drawing."""
+        return self.root.findall(".//*[@data-moving]")
+
+    def encode(self, artist: Any, name: str) -> str:
+        """What fills the artist's slot, for the artist as it is now."""
+        if name:
+            return _path(artist) if name == "d" else _pixels(artist)
+        parts = self._draw(artist)
+        return "".join(ElementTree.tostring(part, encoding="unicode") for part in parts)
+
+    def _draw(self, artist: Any) -> Element:
+        """One artist alone, in the place that it has in the figure."""
+        text = io.StringIO()
+        self.figure.dpi = POINTS_PER_INCH
+        with mpl.rc_context(SETTINGS):
+            renderer = RendererSVG(*self.figure.bbox.size, text)
+            artist.draw(renderer)
+            renderer.finalize()
+        return self._fit_for_page(text.getvalue())
+
+    def _line(self, slot: Element, line: Any, number: int) -> Element:
+        """One path, which carries the line's markers."""
+        # matplotlib writes no style for a line that is empty or out of sight.
+        middle = line.axes.transAxes.transform([[0.4, 0.4], [0.6, 0.6]])
+        line.set_data(*line.get_transform().inverted().transform(middle).T)
+        drawn = self._draw(line)
+        stroke, symbol = drawn.find(".//path"), drawn.find(".//use")
+        style = "fill:none" if stroke is None else stroke.attrib["style"]
+        if symbol is not None:
+            name = f"{self.name}-marker-{number}"
+            unscaled = {"overflow": "visible", "markerUnits": "userSpaceOnUse"}
+            marker = self.definitions[name] = Element("marker", unscaled, id=name)
+            SubElement(marker, "use", symbol.attrib, x="0", y="0")
+            style += f";marker:url(#{name})"
+        slot.attrib |= _clipping(drawn)
+        return SubElement(slot, "path", style=style)
+
+    def _heat_map(self, slot: Element, image: Any, _: int) -> Element:
+        """A unit square stretched over the image's extent, however its axes run."""
+        image.set_interpolation("none")
+        slot.attrib |= _clipping(self._draw(image))
+        left, right, bottom, top = image.get_extent()
+        first, last = (top, bottom) if image.origin == "upper" else (bottom, top)
+        corner, *ends = on_page(image, [[left, first], [right, first], [left, last]])
+        matrix = np.concatenate([*(ends - corner), corner])
+        placing = {
+            "preserveAspectRatio": "none",
+            "transform": f"matrix({' '.join(f'{entry:.3f}' for entry in matrix)})",
+            "style": "image-rendering:pixelated",
         }
-    ):
-        figure.savefig(text, format="svg", dpi=160, metadata={"Date": None})
-    root = ElementTree.fromstring(text.getvalue())
-    _fit_for_page(root, "f" + hashlib.sha256(text.getvalue().encode()).hexdigest()[:6])
+        return SubElement(slot, "image", placing, width="1", height="1")
 
-    elements = []
-    for number, artist in enumerate(moving):
-        (found,) = (e for e in root.iter() if e.get("data-moving") == str(number))
-        rebuild = _line if isinstance(artist, Line2D) else _heat_map
-        del found.attrib["data-moving"]
-        elements.append(rebuild(found, artist))
-        elements[-1].set("data-moving", str(number))
-    return root, elements
+    def _fit_for_page(self, text: str) -> Element:
+        """Keep ids and styles from leaking into the page, and let it set colours."""
 
+        def rename(match: re.Match[str]) -> str:
+            new = self.ids.setdefault(match[2], f"{self.name}-{len(self.ids)}")
+            return match[1] + new
 
-def attribute(artist: Line2D | AxesImage) -> str:
-    """The name of the attribute that holds an artist's data."""
-    return "d" if isinstance(artist, Line2D) else "href"
-
-
-def encode(artist: Line2D | AxesImage) -> str:
-    """The value of that attribute, for the data that the artist has now."""
-    return _path(artist) if isinstance(artist, Line2D) else _pixels(artist)
-
-
-def _fit_for_page(root: Element, prefix: str) -> None:
-    """Keep ids and styles from leaking into the page, and let its theme set colours."""
-    renamed: dict[str, str] = {}
-
-    def rename(old: str) -> str:
-        return renamed.setdefault(old, f"{prefix}-{len(renamed)}")
-
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {k.rpartition("}")[2]: v for k, v in element.items()}
-        element.tail = None
-        element.text = element.text if element.tag in ("text", "tspan") else None
-        element[:] = [e for e in element if not e.tag.endswith(("metadata", "}style"))]
-        for key, value in element.items():
-            if key == "href" and value.startswith("#"):
-                value = "#" + rename(value[1:])
-            value = re.sub(r"url\(#(.+?)\)", lambda m: f"url(#{rename(m[1])})", value)
-            if key == "style":
-                for light in ON_DARK:
-                    value = value.replace(light, f"var(--pvf-{light[1:]},{light})")
-            elif key in ("d", "x", "y"):
-                value = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(value.split()))
-            element.set(key, value)
-    for element in root.iter():
-        old = element.attrib.pop("id", "")
-        if old in renamed:
-            element.set("id", renamed[old])
-        elif old.startswith("moving-"):
-            element.set("data-moving", old.removeprefix("moving-"))
-    root.set("id", prefix)
-    root.set("style", f"width:{float(root.attrib.pop('width')[:-2]) * 1.5:.0f}px")
-    del root.attrib["height"]
+        root = ElementTree.fromstring(text)
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2]
+            element.attrib = {k.rpartition("}")[2]: v for k, v in element.items()}
+            element.text = element.tail = None
+            element[:] = [e for e in element if not e.tag.endswith(("data", "}style"))]
+            for key, value in element.items():
+                link = "^#" if key == "href" else r"url\(#"
+                value = re.sub(f"({link})([^)]+)", rename, value)
+                if key == "style":
+                    for light in ON_DARK:
+                        value = value.replace(light, f"var(--pvf-{light[1:]},{light})")
+                elif key in ("d", "x", "y"):
+                    value = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(value.split()))
+                element.set(key, value)
+        for element in list(root.iter()):
+            old = element.attrib.pop("id", "")
+            if old in self.ids:  # kept once, for all frames to refer to
+                element.set("id", self.ids[old])
+                self.definitions[old] = element
+            elif old.startswith("moving-"):
+                element.set("data-moving", old.removeprefix("moving-"))
+            element[:] = [e for e in element if e.tag != "defs"]
+        return root
 
 
-def _line(group: Element, line: Line2D) -> Element:
-    """Turn a line and its separate markers into one path that carries the markers."""
-    stroke, symbol = group.find("path"), group.find(".//use")
-    clipped = group.find(".//*[@clip-path]")
-    group[:] = group.findall("defs")
-    style = "fill:none" if stroke is None else stroke.attrib["style"]
-    path = SubElement(group, "path", style=style)
-    if clipped is not None:
-        path.set("clip-path", clipped.attrib["clip-path"])
-    if symbol is not None:
-        name = f"{symbol.attrib['href'][1:]}-{line.get_gid()}"
-        marker = SubElement(
-            group, "marker", id=name, overflow="visible", markerUnits="userSpaceOnUse"
-        )
-        SubElement(marker, "use", symbol.attrib, x="0", y="0")
-        path.set("style", f"{style};marker:url(#{name})")
-    return path
+def attribute(artist: Any, properties: Any) -> str:
+    """The attribute that can hold an artist's changes, or "" if none can."""
+    if isinstance(artist, AxesImage):
+        return "href"
+    if not isinstance(artist, Line2D) or set(properties) != {"data"}:
+        return ""
+    effects = artist.get_path_effects(), artist.get_sketch_params()
+    uneven = artist.get_markevery() is not None or artist.get_fillstyle() != "full"
+    stepped = artist.get_drawstyle() != "default"
+    ornate = any(effects) or uneven or stepped or artist.get_gapcolor() is not None
+    return "" if ornate else "d"
 
 
-def _heat_map(element: Element, image: Any) -> Element:
-    """Stretch a unit square over the image's extent, whichever way its axes run."""
-    left, right, bottom, top = image.get_extent()
-    first, last = (top, bottom) if image.origin == "upper" else (bottom, top)
-    corner, across, down = _on_page(
-        image, [[left, first], [right, first], [left, last]]
-    )
-    matrix = np.concatenate([across - corner, down - corner, corner])
-    element.attrib = {
-        "width": "1",
-        "height": "1",
-        "preserveAspectRatio": "none",
-        "transform": f"matrix({' '.join(f'{entry:.3f}' for entry in matrix)})",
-        "style": "image-rendering:pixelated",
-    }
-    return element
-
-
-def _on_page(artist: Any, points: Any) -> Array:
+def on_page(artist: Any, points: Any, transform: Any = None) -> Array:
     """SVG coordinates, which are in points and count down from the top."""
     figure = artist.get_figure(root=True)
-    x, y = artist.get_transform().transform(points).T / figure.dpi
+    x, y = (transform or artist.get_transform()).transform(points).T / figure.dpi
     return np.column_stack([x, figure.get_figheight() - y]) * POINTS_PER_INCH
+
+
+def _leave_slot(number: int, renderer: Any) -> None:
+    renderer.open_group("slot", f"moving-{number}")
+    renderer.close_group("slot")
+
+
+def _clipping(drawn: Element) -> dict[str, str]:
+    clipped = drawn.find(".//*[@clip-path]")
+    return {} if clipped is None else {"clip-path": clipped.attrib["clip-path"]}
 
 
 def _path(line: Line2D) -> str:
     """Each unbroken run of points, as a start and steps of whole tenths of a point."""
     with np.errstate(all="ignore"):
-        points = _on_page(line, line.get_path().vertices)
+        points = on_page(line, line.get_path().vertices)
     drawn = np.isfinite(points).all(axis=1)
     tenths = np.rint(10 * points.clip(-1e5, 1e5))
     runs = []

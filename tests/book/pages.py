@@ -14,12 +14,17 @@ UNFOLD = """() => {
     document.querySelectorAll(".toggle-hidden").forEach(
         (fold) => fold.classList.remove("toggle-hidden"));
 }"""
+PUT_BACK = """(control, value) => {
+    control.value = value;
+    for (const type of ["input", "change"])
+        control.dispatchEvent(new Event(type, { bubbles: true }));
+}"""
 STICKING_OUT = """() => {
     const edge = document.documentElement.clientWidth + 1;
     const scrolls = (e) => e.tagName != "ARTICLE" && (
         ["auto", "scroll"].includes(getComputedStyle(e).overflowX)
         && e.getBoundingClientRect().right <= edge || scrolls(e.parentElement));
-    const parts = "article :is(p, pre, table, svg, img, input, code, mjx-math)";
+    const parts = "article :is(p, pre, table, svg, img, input, select, code, mjx-math)";
     const out = [...document.querySelectorAll(parts)].filter(
         (e) => e.getBoundingClientRect().right > edge && !scrolls(e));
     if (document.documentElement.scrollWidth > edge) out.push(document.body);
@@ -47,7 +52,7 @@ def visit(page, url, site):
     page.on("console", hear)
     page.goto(url)
     page.evaluate("async () => { await window.MathJax?.startup?.promise }")
-    page.wait_for_function("!document.querySelector('.pvf-sliders input:disabled')")
+    page.wait_for_function("!document.querySelector('.pvf-sliders :disabled')")
     page.add_style_tag(
         content="* { transition: none !important; scroll-behavior: auto !important }"
     )
@@ -89,23 +94,29 @@ def figure_faults(page):
 
 
 def slider_faults(page):
-    """Each slider, moved by keyboard from where it starts, must change the pixels."""
+    """Each control, moved by keyboard from where it starts, must change the pixels."""
     faults = []
-    for figure in page.locator(".pvf-figure:has(input)").all():
+    for figure in page.locator(".pvf-figure:has(input, select, fieldset)").all():
         picture = figure.locator("> svg")
-        for slider in figure.locator("input").all():
-            start = slider.input_value()
-            slider.focus()
+        for control in figure.locator("input, select, fieldset").all():
+            start = control.evaluate("(control) => control.value")
+            pressed = control.locator("[aria-pressed=true]").element_handles()
+            others = control.locator("[aria-pressed=false]").element_handles()
+            moves = [(button, "Enter") for button in others]
             before = picture.screenshot()
-            for key in "End", "Home", "ArrowRight":
-                slider.press(key)
+            keys = [(control, key) for key in ("End", "Home", "PageUp")]
+            for element, key in moves or keys:
+                element.press(key)
                 if picture.screenshot() != before:
                     break
             else:
-                label = slider.get_attribute("aria-label")
+                label = control.get_attribute("aria-label")
                 alt = picture.get_attribute("aria-label")
-                faults.append(f"slider {label} does not change the picture: {alt}")
-            slider.fill(start)
+                faults.append(f"control {label} does not change the picture: {alt}")
+            if pressed:
+                pressed[0].press("Enter")
+            else:
+                control.evaluate(PUT_BACK, start)
     return faults
 
 

@@ -7,50 +7,16 @@ import sys
 
 import matplotlib as mpl
 import numpy as np
-import pages
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
 from pvf import figures
-from pvf.figures import Slider, explore, outputs, show
+from pvf.figures import Slider, explore, show
 from pvf.figures.sliders import Film
 
 X = np.arange(1.0, 6.0)
 MARKUP = '</p><script>throw 1</script><b>$x$ & "y"'
-
-
-@pytest.fixture(autouse=True)
-def style():
-    with mpl.rc_context():
-        figures.use_style()
-        yield
-
-
-@pytest.fixture
-def figure():
-    figure = Figure()
-    left, right = figure.subplots(1, 2)
-    left.plot(X, X, gid="line")
-    right.imshow(np.eye(2), gid="map")
-    return figure
-
-
-@pytest.fixture
-def displayed(monkeypatch):
-    shown = []
-    monkeypatch.setattr(outputs, "display", lambda *things: shown.extend(things))
-    return shown
-
-
-@pytest.fixture
-def load(page, tmp_path):
-    def load(html):
-        path = tmp_path / "figure.html"
-        path.write_text(f'<!doctype html><meta charset="utf-8">{html}', "utf-8")
-        return pages.visit(page, path.as_uri(), tmp_path.as_uri())
-
-    return load
 
 
 def slope(k):
@@ -138,7 +104,8 @@ def test_limits_hold_every_frame_unless_they_were_set(figure, limits):
 
 def test_widget_follows_its_slider(figure):
     film = Film(figure, slope, {"k": Slider([1, 2, 3], label="γ", start=2)})
-    drawing, slider, readout, _ = film.widget().children
+    drawing, row, readout, _ = film.widget().children
+    (slider,) = row.children
     assert (slider.description, slider.value) == ("γ", "2")
     before = drawing.value
     slider.index = 2
@@ -213,7 +180,7 @@ def test_words_stay_text(page, load, figure, displayed):
     explore(figure, lambda k: ({"line": X}, k), k=slider, caption=MARKUP, alt=MARKUP)
     assert load("".join(output.formats["text/html"] for output in displayed)) == []
     assert page.locator("b").count() == 0
-    for part in ".pvf-readout", ".pvf-caption", "label span":
+    for part in ".pvf-readout", ".pvf-caption", ".pvf-control span":
         assert page.locator(part).first.text_content() == MARKUP
     assert page.locator("svg").get_attribute("aria-label") == MARKUP
 
