@@ -222,7 +222,5 @@ def present(
         "image/png": png,
     }
     words = f'<p class="pvf-caption {PLAIN}">{escape(caption)}</p>'
-    display(
-        Output(f"<Figure: {alt}>", formats, metadata),
-        Output(printed, {"text/html": words}, {"caption": True}),
-    )
+    display(Output(f"<Figure: {alt}>", formats, metadata))
+    display(Output(printed, {"text/html": words}, {"caption": True}))
