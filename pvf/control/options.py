@@ -1,155 +1,134 @@
 """Options, and planning with them (Sutton, Precup and Singh, 1999).
 
 An option follows its policy for a random number of steps τ. Its model is the reward
-R(s) = E[r₁ + γr₂ + …] on the way, and M(s, s′) = E[γ^τ; it stops in s′]. An action
-is an option with τ = 1, and value iteration in the semi-MDP treats both alike::
-
-    V(s) ← max over o that can start in s of  R(s, o) + Σ M(s, o, s′) V(s′)
+rₒ(s) = E[r₀ + γr₁ + …] on the way, and Pₒ(s, s′) = E[γ^τ; it stops in s′]. An action
+is an option with τ = 1, and value iteration in the semi-MDP treats both alike.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from pvf._inputs.checks import (
     Array,
-    as_numbers,
     check_count,
     check_gamma,
     check_memory,
     check_positive,
 )
-from pvf._numerics.threads import suitable_threads
+from pvf._inputs.frozen import Frozen, read_only
+from pvf._inputs.per_state import as_per_state, as_state_chances
+from pvf._numerics.least_squares import shortest_solution, whitening
+from pvf._numerics.threads import one_blas_thread
 from pvf.bases.wavelets import diffusion_wavelets
 from pvf.control.subgoals import Clusters, find_clusters
 from pvf.graphs.graph import GraphLike
 from pvf.worlds.mdp import MDP, as_mdp
 from pvf.worlds.planning import greedy, lookahead
-from pvf.worlds.values import UNDERFLOW
 
 MOST_POLICIES = 50  # on too few features, policy iteration may never settle
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Option:
-    """Start where `initiation` is true, act by `policy`, stop where `termination` is.
+class Option(Frozen):
+    r"""A way of acting that may last for many steps.
 
-    Each has an entry for every state. `termination` may also be a chance of stopping.
+    Attributes
+    ----------
+    initiation : array of shape (states,)
+        True in the states where the option may start.
+    policy : array of shape (states,)
+        The action that it takes in each state.
+    termination : array of shape (states,)
+        The chance :math:`\beta` that it stops on arriving in each state.
+    subgoal : state or label, optional
+        Where it is heading, for the record.
+
+    Examples
+    --------
+    This option walks right along a chain until it reaches state 2.
+
+    >>> walk = pvf.Option([True, True, False], [1, 1, 1], [0, 0, 1])
+    >>> P, r = walk.model(pvf.chain(3, rewards={}), gamma=0.5)
+    >>> P.toarray()[:, 2]
+    array([0.25, 0.5 , 0.  ])
     """
 
     initiation: Array
     policy: Array
     termination: Array
-    subgoal: int | None = None
+    subgoal: Any = None
 
     def __repr__(self) -> str:
         aim = "" if self.subgoal is None else f" to state {self.subgoal}"
         return f"Option(from {np.count_nonzero(self.initiation)} states{aim})"
 
     def model(self, mdp: MDP, gamma: float) -> tuple[sparse.csr_array, Array]:
-        """M and R, which are zero in the rows of states where the option cannot start.
+        r"""The multi-step model. With :math:`C = \gamma P^\pi (I - D_\beta)`, it is
 
-        With β = diag(termination), they solve [M R] = [γPβ r] + γP(I − β) [M R].
+        .. math::
+
+            P_o &= (I - C)^{-1} \gamma P^\pi D_\beta, \\
+            r_o &= (I - C)^{-1} r^\pi .
+
+        Parameters
+        ----------
+        mdp : MDP
+            The world in which the option runs.
+        gamma : float
+            The discount, from 0 up to but not including 1.
+
+        Returns
+        -------
+        P : sparse matrix of shape (states, states)
+            The discounted chance of stopping in each state.
+        r : array of shape (states,)
+            The discounted reward on the way. Both are 0 where the option cannot start.
         """
-        walk, rewards = as_mdp(mdp).under(self.policy)
-        walk = check_gamma(gamma) * walk
-        may_start = _shares("initiation", self.initiation, mdp.n_states) > 0
-        stop = _shares("termination", self.termination, mdp.n_states)
-        system = splu((sparse.eye_array(mdp.n_states) - walk * (1 - stop)).tocsc())
-        # Only the exits of states that the option can be in need a column.
-        running = may_start | (stop < 1)
-        exits = np.flatnonzero(stop * (running @ walk))
-        remedy = "let it stop in fewer states"
-        check_memory("this option's model", 4 * mdp.n_states * len(exits), remedy)
-        arrivals = system.solve((walk * stop).tocsc()[:, exits].toarray())
-        spread = sparse.eye_array(mdp.n_states, format="csr")[exits]
-        model = sparse.csr_array(may_start[:, None] * arrivals) @ spread
-        return model, np.where(may_start, system.solve(rewards), 0)
+        P, r = as_mdp(mdp).under(self.policy)
+        P, n = check_gamma(gamma) * P, len(r)
+        may_start = as_state_chances("initiation", self.initiation, n) > 0
+        beta = as_state_chances("termination", self.termination, n)
+        green = splu((sparse.eye_array(n) - P * (1 - beta)).tocsc()).solve
+        # Pₒ is zero but for the columns of states where a running option can stop.
+        exits = np.flatnonzero(beta * ((may_start | (beta < 1)) @ P))
+        check_memory("this option", 4 * n * len(exits), "let it stop in fewer states")
+        columns = may_start[:, None] * green((P * beta).tocsc()[:, exits].toarray())
+        P_o = sparse.csr_array(columns) @ sparse.eye_array(n, format="csr")[exits]
+        return P_o, np.where(may_start, green(r), 0)
 
 
-def room_options(
-    mdp: MDP, graph: GraphLike, gamma: float = 0.99, k: int | None = None
-) -> tuple[Option, ...]:
-    """An option from each room to each of its subgoals; it stops on leaving the room.
+class Plan(Frozen):
+    """What :func:`value_iteration` found.
 
-    `graph` may also be its wavelet tree or its `Clusters`. The rewards of `mdp` play
-    no part, so the options serve any goal; but they steer round states that end an
-    episode, so pass the world without one. Each policy is learned on the wavelets of
-    its own room: all of them, which makes it optimal, or at most the `k` coarsest.
-
-    >>> from pvf import rooms
-    >>> world = rooms(1, 2, size=3, walls="thick")
-    >>> room_options(world.mdp(), world.graph)
-    (Option(from 9 states to state 9), Option(from 9 states to state 9))
-    """
-    mdp, gamma = as_mdp(mdp), check_gamma(gamma)
-    k = mdp.n_states if k is None else check_count("k", k)
-    clusters = graph if isinstance(graph, Clusters) else find_clusters(graph)
-    graph = clusters.graph
-    if (graph.n_states or len(graph)) != mdp.n_states:
-        raise ValueError(
-            f"the graph is of {graph.n_states or len(graph)} states and the MDP of "
-            f"{mdp.n_states}; both must come from one world"
-        )
-    states = graph.states if graph.n_states else np.arange(len(graph))
-    options = []
-    for room in np.unique(clusters.joins):
-        doors = np.unique(clusters.subgoals[(clusters.joins == room).any(axis=1)])
-        members = np.union1d(np.flatnonzero(clusters.labels == room), doors)
-        features = diffusion_wavelets(graph.weights[members][:, members]).vectors[:, :k]
-        for door in doors:
-            inside, subgoal = states[members[members != door]], int(states[door])
-            initiation = np.isin(np.arange(mdp.n_states), inside)
-            policy = np.zeros(mdp.n_states, int)
-            local = features[members != door]
-            with suitable_threads(len(inside)):
-                policy[inside] = _learn(mdp, inside, subgoal, local, gamma)
-            options.append(Option(initiation, policy, ~initiation, subgoal))
-    return tuple(options)
-
-
-def _learn(
-    mdp: MDP, inside: Array, subgoal: int, features: Array, gamma: float
-) -> Array:
-    """Policy iteration for a reward of 1 at `subgoal`, with V = Φw on `inside`.
-
-    Each policy is evaluated by LSTD on the model: Φᵀ(Φ − γPΦ)w = Φᵀr.
-    """
-    rows = (mdp.n_actions * inside[:, None] + np.arange(mdp.n_actions)).ravel()
-    steps = mdp.transitions[rows]
-    rewards = steps[:, [subgoal]].toarray().reshape(len(inside), -1)
-    ahead = gamma * (steps[:, inside] @ features).reshape(*rewards.shape, -1)
-    chances = np.full(rewards.shape, 1 / mdp.n_actions)
-    policy = None
-    met: set[bytes] = set()
-    while True:
-        a = features.T @ (features - np.einsum("sa,sak->sk", chances, ahead))
-        b = features.T @ (chances * rewards).sum(axis=1)
-        weights = linalg.lstsq(a, b, cond=1e-10, lapack_driver="gelsy")[0]
-        policy = greedy(rewards + ahead @ weights, policy, slack=1e-11)
-        if policy.tobytes() in met or len(met) == MOST_POLICIES:
-            return policy
-        met.add(policy.tobytes())
-        chances = np.eye(mdp.n_actions)[policy]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Plan:
-    """The `values` after the last of the `sweeps` that changed them.
-
-    `policy` gives each state's best choice: an action, or n_actions + i for option i.
+    Attributes
+    ----------
+    values : array of shape (states,)
+        The values after the last backup that changed them.
+    q : array of shape (states, actions + options)
+        The value of each action and then of each option, or −∞ where it cannot start.
+    policy : array of shape (states,)
+        Each state's best column of `q`, so option i is the choice n_actions + i.
+    sweeps : int
+        The number of backups, each of which updates every state.
+    converged : bool
+        Whether the values had settled by then.
+    initial : array of shape (states,)
+        The values before the first backup.
+    lookahead : callable
+        The function that makes a table like `q` from any values.
     """
 
     values: Array
+    q: Array
     policy: Array
     sweeps: int
     converged: bool
-    _replay: Callable[[], Iterator[tuple[Array, ...]]]
+    initial: Array
+    lookahead: Callable[[Array], Array]
 
     def __repr__(self) -> str:
         ending = "converged" if self.converged else "not converged"
@@ -157,10 +136,12 @@ class Plan:
 
     @cached_property
     def history(self) -> Array:
-        """Row i is V after i sweeps. It is large, so it is computed when first used."""
-        size, rows = len(self.values), self.sweeps + 1
-        check_memory("this history", size * rows, "lower max_sweeps")
-        return np.fromiter((v for v, *_ in self._replay()), (float, size), rows)
+        """Row i is V after i backups. Being large, it is computed on first use."""
+        check_memory("this history", 2 * len(self.q) * self.sweeps, "lower max_sweeps")
+        rows = np.tile(self.initial, (self.sweeps + 1, 1))
+        for i in range(self.sweeps):
+            rows[i + 1] = self.lookahead(rows[i]).max(axis=1)
+        return read_only(rows)
 
 
 def value_iteration(
@@ -172,58 +153,145 @@ def value_iteration(
     tolerance: float = 1e-9,
     max_sweeps: int = 10_000,
 ) -> Plan:
-    """Back up every state at once, over the actions and the `options`, from `initial`.
+    r"""Back up every state at once, over the actions and the options, until V settles.
 
-    It stops within `tolerance` of V*, as a share of the largest value, but not while
-    news of a distant reward is still arriving anywhere. Options never change V*. They
-    carry good news faster, so they help from values that are too low.
+    .. math::
 
-    >>> from pvf import rooms
-    >>> world = rooms(1, 2, size=5, walls="thick")
-    >>> options = room_options(world.mdp(), world.graph)
+        V(s) \leftarrow \max \bigl\{ & (\mathcal{B} V)(s), \\
+        & \max_o\, (r_o + P_o V)(s) \bigr\}
+
+    Options never change :math:`V^*`. They carry good news faster, so they help from
+    values that are too low.
+
+    Parameters
+    ----------
+    mdp : MDP
+        The task.
+    gamma : float
+        The discount, from 0 up to but not including 1.
+    options : sequence of Option
+        Further choices, each open in the states where it may start.
+    initial : float or array of shape (states,)
+        The values to start from.
+    tolerance : float
+        Stop this close to :math:`V^*`, as a share of the largest value, but not while
+        news of a distant reward is still arriving anywhere.
+    max_sweeps : int
+        The most backups to make.
+
+    Returns
+    -------
+    Plan
+        The `values`, `q` and `policy`, and the number of backups that they took.
+
+    Examples
+    --------
+    >>> world = pvf.rooms(1, 2, size=5, walls="thick")
+    >>> options = pvf.room_options(world.mdp(), world.graph)
     >>> task = world.mdp(goals=world.doorways[0])
-    >>> value_iteration(task, 0.9), value_iteration(task, 0.9, options)
-    (Plan(7 sweeps, converged), Plan(1 sweeps, converged))
+    >>> pvf.value_iteration(task, 0.9).sweeps
+    7
+    >>> pvf.value_iteration(task, 0.9, options).sweeps
+    1
     """
-    mdp = as_mdp(mdp)
-    size, gamma = mdp.n_states, check_gamma(gamma)
+    mdp, gamma = as_mdp(mdp), check_gamma(gamma)
+    n = mdp.n_states
     check_positive("tolerance", tolerance)
-    start = as_numbers("initial", initial)
-    if start.shape not in ((), (size,)):
-        raise ValueError(f"initial must be one value or {size}, not {start.shape}")
     check_count("max_sweeps", max_sweeps)
-    backups = []
-    for option in options:
-        model, rewards = option.model(mdp, gamma)
-        backups.append((model, np.where(option.initiation, rewards, -np.inf)))
-    replay = partial(_sweeps, mdp, gamma, backups, np.full(size, start))
-    peaks = np.zeros(size)
-    for sweeps, (values, q, better) in enumerate(replay()):  # noqa: B007
+    initial = np.full(n, initial) if np.ndim(initial) == 0 else initial
+    V = initial = as_per_state("initial", initial, n)
+    models = [(option.initiation, *option.model(mdp, gamma)) for option in options]
+    look = partial(_lookahead, mdp, gamma, models)
+    peaks = np.zeros(n)
+    for sweeps in range(max_sweeps + 1):
+        Q = look(V)
+        better = Q.max(axis=1)
         # A change of δ puts V within δ / (1 − γ) of V*; less than 1e-14 is rounding.
-        small = max(tolerance * (1 - gamma), 1e-14) * np.abs(values).max()
+        small = max(tolerance * (1 - gamma), 1e-14) * np.abs(V).max()
         # A far state's value may be less than that, and still decide its action.
-        peaks = np.maximum(peaks, np.abs(values))
-        growing = np.abs(better) > (1 + max(tolerance, 1e-6)) * peaks + UNDERFLOW
-        converged = bool(np.abs(better - values).max() <= small and not growing.any())
+        peaks = np.maximum(peaks, np.abs(V))
+        growing = np.abs(better) > (1 + max(tolerance, 1e-6)) * peaks + 1e-300
+        converged = bool(np.abs(better - V).max() <= small and not growing.any())
         if converged or sweeps == max_sweeps:
             break
-    return Plan(values, greedy(q), sweeps, converged, replay)
+        V = better
+    return Plan(V, Q, greedy(Q), sweeps, converged, initial, look)
 
 
-def _sweeps(
-    mdp: MDP, gamma: float, backups: list[tuple[Any, Array]], values: Array
-) -> Iterator[tuple[Array, ...]]:
-    """For each sweep: V before it, Q over the actions and options, and V after it."""
+def _lookahead(mdp: MDP, gamma: float, models: list[tuple], V: Array) -> Array:
+    """The value of each action, and then of each option."""
+    jumps = [np.where(allowed, r + P @ V, -np.inf) for allowed, P, r in models]
+    # Stored column by column, since that makes the maximum of a row far quicker.
+    return np.vstack([*lookahead(mdp, V, gamma).T, *jumps]).T
+
+
+@one_blas_thread()
+def room_options(
+    mdp: MDP, graph: GraphLike, gamma: float = 0.99, k: int | None = None
+) -> tuple[Option, ...]:
+    """An option from each room to each of its subgoals; it stops on leaving the room.
+
+    Parameters
+    ----------
+    mdp : MDP
+        The world. Its rewards play no part, so the options serve any goal. But they
+        steer round states that end an episode, so pass the world without one.
+    graph : Graph, networkx graph, matrix, WaveletTree or Clusters
+        The world's graph. If its vertices have labels, vertex i is the MDP's state i.
+    gamma : float
+        The discount of each option's own task, which is to reach its subgoal.
+    k : int, optional
+        Each policy is learned on at most this many of its room's wavelets, the
+        coarsest. The default is all of them, which makes the policy optimal.
+
+    Returns
+    -------
+    tuple of Option
+        Each names its `subgoal` as :func:`find_subgoals` does.
+
+    Examples
+    --------
+    >>> world = pvf.rooms(1, 2, size=3, walls="thick")
+    >>> pvf.room_options(world.mdp(), world.graph)
+    (Option(from 9 states to state 9), Option(from 9 states to state 9))
+    """
+    mdp, gamma = as_mdp(mdp), check_gamma(gamma)
+    n = mdp.n_states
+    k = n if k is None else check_count("k", k)
+    clusters = graph if isinstance(graph, Clusters) else find_clusters(graph)
+    graph = clusters.graph
+    if (size := graph.n_states or len(graph)) != n:
+        raise ValueError(f"the graph has {size} states and the MDP {n}; use one world")
+    states = graph.states if graph.n_states else np.arange(n)  # the MDP's, by vertex
+    options = []
+    for room in np.unique(clusters.joins):
+        doors = graph.index(clusters.subgoals[(clusters.joins == room).any(axis=1)])
+        members = np.union1d(np.flatnonzero(clusters.labels == room), doors)
+        Phi = diffusion_wavelets(graph.weights[members][:, members]).vectors[:, :k]
+        for door in np.unique(doors):
+            inside, local = states[members[members != door]], Phi[members != door]
+            initiation, policy = np.isin(np.arange(n), inside), np.zeros(n, int)
+            policy[inside] = _policy_to(states[door], mdp, inside, local, gamma)
+            subgoal = graph.states.tolist()[door]
+            options.append(Option(initiation, policy, ~initiation, subgoal))
+    return tuple(options)
+
+
+def _policy_to(goal: Any, mdp: MDP, inside: Array, Phi: Array, gamma: float) -> Array:
+    """Policy iteration for a reward of 1 at `goal`, with V = Φw on `inside`."""
+    Phi = Phi @ whitening(Phi, np.ones(Phi.shape[1]))  # drop any dependent feature
+    pairs = mdp.n_actions * inside[:, None] + np.arange(mdp.n_actions)
+    P = mdp.transitions[pairs.ravel()]
+    r = P[:, [goal]].toarray().reshape(pairs.shape)
+    P_Phi = (P[:, inside] @ Phi).reshape(*pairs.shape, -1)
+    pi, policy = np.full(pairs.shape, 1 / mdp.n_actions), None
+    met: set[tuple] = set()
     while True:
-        jumps = [rewards + model @ values for model, rewards in backups]
-        q = np.column_stack([lookahead(mdp, values, gamma), *jumps])
-        better = reduce(np.maximum, q.T)  # far quicker than max(axis=1) on short rows
-        yield values, q, better
-        values = better
-
-
-def _shares(name: str, values: Array, size: int) -> Array:
-    shares = as_numbers(name, values)
-    if shares.shape != (size,) or shares.min() < 0 or shares.max() > 1:
-        raise ValueError(f"{name} must be {size} numbers from 0 to 1, one a state")
-    return shares
+        # LSTD on the known model: A = Φᵀ(Φ − γPΦ) and b = Φᵀr.
+        A = Phi.T @ (Phi - gamma * np.einsum("sa,sak->sk", pi, P_Phi))
+        w = shortest_solution(A, Phi.T @ (pi * r).sum(axis=1))
+        policy = greedy(r + gamma * P_Phi @ w, policy, slack=1e-11)
+        if tuple(policy) in met or len(met) == MOST_POLICIES:
+            return policy
+        met.add(tuple(policy))
+        pi = np.eye(mdp.n_actions)[policy]

@@ -1,62 +1,32 @@
 """What a learner returns: estimates of Q, and the policies that are greedy for them."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pvf._inputs.checks import Array, as_ids, as_points, find
+from pvf._inputs.checks import Array
+from pvf._inputs.coverage import Coverage
+from pvf._inputs.frozen import Frozen
 from pvf.bases.basis import Basis, features_of
-from pvf.samples import Samples, check_samples
 from pvf.worlds.planning import greedy
 
 
-@dataclass(frozen=True, eq=False)
-class Coverage:
-    """Which actions the samples tried.
+class Estimate(Frozen):
+    r"""Action values that are linear in the features, and their greedy policy.
 
-    `tried` has a row for each of the ids `seen`, and a last row for all other states
-    that marks the actions tried anywhere. Points of `dimension` d have only that row.
+    .. math:: \hat Q(s, a) = \phi(s)^\top w_a
+
+    Attributes
+    ----------
+    basis : callable
+        The features :math:`\phi`, as a function of a batch of states.
+    weights : array of shape (features, actions)
+        Column a holds :math:`w_a`.
+    coverage : object
+        A record of the actions that the samples tried in each state.
+    slack : float
+        Action values this close count as equal.
     """
-
-    seen: Array
-    tried: Array
-    n_states: int | None
-    dimension: int | None
-
-    @classmethod
-    def of(cls, samples: Samples) -> "Coverage":
-        """The coverage of samples that have something to teach."""
-        if not check_samples(samples).rewards.any():
-            raise ValueError(
-                "the samples never saw a reward, so every policy looks equally good; "
-                "collect more steps, or start some walks nearer to a reward"
-            )
-        anywhere = np.bincount(samples.actions, minlength=samples.n_actions)[None] > 0
-        if not samples.finite:
-            return cls(np.array([], int), anywhere, None, samples.states.shape[1])
-        seen, starts, _ = samples.indexed()
-        tried = np.zeros((len(seen), samples.n_actions), bool)
-        tried[starts, samples.actions] = True
-        tried[~tried.any(axis=1)] = anywhere
-        return cls(seen, np.vstack([tried, anywhere]), samples.n_states, None)
-
-    def check(self, states: Any) -> Array:
-        """A batch of states, of the kind and range that the samples had."""
-        if self.dimension is None:
-            return as_ids("states", states, self.n_states)
-        return as_points("states", states, self.dimension)
-
-    def allowed(self, states: Array) -> Array:
-        """For each state, the actions that there is evidence about."""
-        if self.dimension is None:
-            return self.tried[find(self.seen, states)]
-        return self.tried.repeat(len(states), axis=0)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Estimate:
-    """Q(s, a) = basis(s) · weights[:, a]. Values within `slack` count as equal."""
 
     basis: Basis
     weights: Array
@@ -72,37 +42,97 @@ class Estimate:
         return len(self.weights)
 
     def q(self, states: Any) -> Array:
-        """One row of action values for each state.
+        """The estimated value of each action.
 
         An action never tried in a state where others were gets −∞. Its estimate would
         rest on no evidence, and where rewards are negative it would look best.
+
+        Parameters
+        ----------
+        states : array of shape (n,) or (n, d)
+            A batch of ids or points, like those in the samples.
+
+        Returns
+        -------
+        array of shape (n, actions)
+            One row for each state.
         """
-        states = self.coverage.check(states)
         return np.where(self.coverage.allowed(states), self._predict(states), -np.inf)
 
+    def values(self, states: Any) -> Array:
+        r"""The estimated value of each state, :math:`\max_a \hat Q(s, a)`.
+
+        Parameters
+        ----------
+        states : array of shape (n,) or (n, d)
+            A batch of ids or points.
+
+        Returns
+        -------
+        array of shape (n,)
+            The largest entry in each row of `q`.
+        """
+        return self.q(states).max(axis=1)
+
     def policy(self, states: Any) -> Array:
-        """The greedy action in each state; the first one, on a tie."""
+        """The greedy action in each state.
+
+        Parameters
+        ----------
+        states : array of shape (n,) or (n, d)
+            A batch of ids or points.
+
+        Returns
+        -------
+        array of shape (n,)
+            The action of greatest value, or on a tie the first such action.
+        """
         return greedy(self.q(states), slack=self.slack)
 
     def known(self, states: Any) -> Array:
-        """Whether each id occurs in the samples. Points always count as known."""
-        states = self.coverage.check(states)
-        if self.coverage.dimension is None:
-            return find(self.coverage.seen, states) >= 0
-        return np.ones(len(states), bool)
+        """Whether each state occurs in the samples.
 
-    def _predict(self, states: Array) -> Array:
+        Parameters
+        ----------
+        states : array of shape (n,) or (n, d)
+            A batch of ids or points.
+
+        Returns
+        -------
+        array of shape (n,)
+            True for an id that was seen. Points always count as known.
+        """
+        return self.coverage.rows(states) >= 0
+
+    def _predict(self, states: Any) -> Array:
         # In batches, since the features of many states can outgrow memory.
-        batches = np.array_split(states, len(states) // 50_000 + 1)
+        batches = np.array_split(self.coverage.check(states), len(states) // 50_000 + 1)
         return np.vstack([features_of(self.basis, b) @ self.weights for b in batches])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """A run of a learner: the `estimate` that it chose, and one for every iteration.
+class Result(Frozen):
+    """A run of a learner, which answers for the estimate that it chose.
 
-    `converged` says that the policy stopped changing. If it went round a loop
-    instead, `cycle` is the loop's length; otherwise `cycle` is 0.
+    A :class:`Solution` holds `values`, `q` and `policy` as tables. Here they are
+    functions of a batch of states, since the states may be points.
+
+    Attributes
+    ----------
+    estimate : Estimate
+        The estimate that the run chose.
+    history : tuple of Estimate
+        The estimate after each iteration.
+    converged : bool
+        Whether the policy stopped changing.
+    cycle : int
+        The length of the loop, if the policy went round one, and otherwise 0.
+
+    Examples
+    --------
+    >>> samples = pvf.collect(pvf.chain(3, rewards={2: 1}), 200, seed=0)
+    >>> result = pvf.rpi(samples, k=2, gamma=0.5)
+    >>> result.values([0, 1, 2]), result.policy([0, 1, 2])
+    (array([0.5, 1. , 2. ]), array([1, 1, 1]))
     """
 
     estimate: Estimate
@@ -118,22 +148,75 @@ class Result:
 
     @property
     def basis(self) -> Basis:
-        """The features of the chosen estimate."""
+        """The features of the chosen estimate, as a function of a batch of states."""
         return self.estimate.basis
 
     @property
     def weights(self) -> Array:
-        """The chosen estimate's weights: a row, or for V one number, per feature."""
+        """The coefficients of `basis` in the fit, with one row for each feature.
+
+        So ``basis(states) @ weights`` is the function that the learner fitted. That is
+        Q, with a column for each action, except that default :func:`rpi` on ids fits
+        V. Use `q` and `values` for answers that have one shape for every learner.
+        """
         return self.estimate.weights
 
     def q(self, states: Any) -> Array:
-        """One row of action values for each state; see `Estimate.q`."""
+        """The estimated value of each action.
+
+        Parameters
+        ----------
+        states : array of shape (n,) or (n, d)
+            A batch of ids or points, like those in the samples.
+
+        Returns
+        -------
+        array of shape (n, actions)
+            One row for each state, with −∞ for an action never tried there.
+        """
         return self.estimate.q(states)
 
+    def values(self, states: Any) -> Array:
+        r"""The estimated value of each state, :math:`\max_a \hat Q(s, a)`.
+
+        Parameters
+        ----------
+        states : array of shape (n,) or (n, d)
+            A batch of ids or points.
+
+        Returns
+        -------
+        array of shape (n,)
+            The largest entry in each row of `q`, whichever learner made it.
+        """
+        return self.q(states).max(axis=1)
+
     def policy(self, states: Any) -> Array:
-        """The greedy action in each state."""
+        """The greedy action in each state.
+
+        Parameters
+        ----------
+        states : array of shape (n,) or (n, d)
+            A batch of ids or points.
+
+        Returns
+        -------
+        array of shape (n,)
+            The action of greatest value, or on a tie the first such action.
+        """
         return self.estimate.policy(states)
 
     def known(self, states: Any) -> Array:
-        """Whether each state occurs in the samples."""
+        """Whether each state occurs in the samples.
+
+        Parameters
+        ----------
+        states : array of shape (n,) or (n, d)
+            A batch of ids or points.
+
+        Returns
+        -------
+        array of shape (n,)
+            True for an id that was seen. Points always count as known.
+        """
         return self.estimate.known(states)

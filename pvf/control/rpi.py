@@ -1,14 +1,14 @@
 """Representation Policy Iteration (Mahadevan, 2005): samples in, a policy out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from pvf._inputs.checks import check_count, check_gamma
-from pvf.bases.basis import GraphBasis
+from pvf._inputs.coverage import check_adaptable
 from pvf.bases.learned import learn_basis
-from pvf.control.adaptive import Counts, adapt_and_iterate
-from pvf.control.equations import Equations
-from pvf.control.lspi import iterate
-from pvf.control.results import Estimate, Result
+from pvf.control.adaptive import adaptive_iteration
+from pvf.control.lspi import lspi
+from pvf.control.results import Result
 from pvf.samples import Samples, check_samples
 
 
@@ -24,39 +24,59 @@ def rpi(
 ) -> Result:
     """Learn a graph from the samples, and a policy on its k smoothest eigenvectors.
 
-    `adapt=False` is the papers' algorithm: LSPI on those eigenvectors alone. That
-    fails in mazes, so on state ids the default adds Bellman-error features to them
-    for each policy. It takes up to 50,000 states and γ up to 0.999999, and its
-    `weights` are one vector, those of V. On points `adapt` changes nothing.
+    Parameters
+    ----------
+    samples : Samples
+        The experience to learn from. Its states may be ids or points.
+    k : int
+        The number of eigenvectors.
+    gamma : float
+        The discount, from 0 up to but not including 1.
+    adapt : bool
+        False gives the papers' algorithm, :func:`lspi` on the eigenvectors alone.
+        That can fail in mazes, so on ids the default adds :func:`bellman_features`
+        for each policy, and looks one step ahead on :meth:`MDP.from_samples`. It takes
+        up to 50,000 states, and γ up to 0.999999. On points `adapt` changes nothing.
+    laplacian : str, optional
+        "combinatorial", "normalized" or "random_walk"; see :func:`learn_basis`.
+    resample : callable, optional
+        The 2005 paper's optional step. Between iterations it is called with the
+        current policy. The samples that it returns join the old ones, and the basis
+        is built again.
+    max_iterations : int
+        The most policies to evaluate.
 
-    `resample` is the 2005 paper's optional step. After each iteration it is called
-    with the current policy, the samples that it returns join the old ones, and the
-    basis is built again.
+    Returns
+    -------
+    Result
+        The `policy`, `q` and `values` that were learned, and the run's history.
 
-    >>> from pvf import chain, collect
-    >>> samples = collect(chain(6, rewards={5: 1}), 1000, seed=0)
-    >>> rpi(samples, k=4, gamma=0.8).policy(range(6))
+    Examples
+    --------
+    >>> samples = pvf.collect(pvf.chain(6, rewards={5: 1}), 1000, seed=0)
+    >>> pvf.rpi(samples, k=4, gamma=0.8).policy(range(6))
     array([1, 1, 1, 1, 1, 1])
     """
-    gamma = check_gamma(gamma)
-    max_iterations = check_count("max_iterations", max_iterations)
+    gamma, adapt = check_gamma(gamma), check_samples(samples).finite and adapt
+    check_count("max_iterations", max_iterations)
     if resample is not None and not callable(resample):
         raise TypeError("resample must be a function from a policy to new Samples")
+    rounds = 1 if resample else max_iterations  # that one basis has to serve
+    history: tuple = ()
+    policy = None
+    while True:
+        if adapt:
+            check_adaptable(samples, gamma)
+        # Step 1: build the graph, and take its k smoothest eigenvectors.
+        basis = learn_basis(samples, k, laplacian)
 
-    def gather(estimate: Estimate | None) -> Samples:
-        nonlocal samples
-        if resample and estimate:
-            samples = samples + resample(estimate.policy)
-        return samples
+        # Steps 2, 4 and 5: evaluate the policy, make it greedy, and stop if it stays.
+        learn = adaptive_iteration if adapt else lspi
+        run = learn(samples, basis, gamma, initial_policy=policy, max_iterations=rounds)
+        history += run.history
+        if not resample or run.converged or len(history) == max_iterations:
+            return replace(run, history=history)
 
-    def counts(estimate: Estimate | None = None) -> tuple[Counts, GraphBasis]:
-        batch = gather(estimate)
-        return Counts(batch, gamma), learn_basis(batch, k, laplacian)
-
-    def equations(estimate: Estimate | None = None) -> Equations:
-        batch = gather(estimate)
-        return Equations(batch, learn_basis(batch, k, laplacian), gamma)
-
-    if check_samples(samples).finite and adapt:
-        return adapt_and_iterate(*counts(), max_iterations, resample and counts)
-    return iterate(equations(), None, max_iterations, resample and equations)
+        # Step 3, which is optional: follow the policy to collect more samples.
+        samples = samples + resample(run.policy)
+        policy = history[-1].best if adapt else run.policy

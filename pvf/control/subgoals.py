@@ -7,14 +7,15 @@ which the world opens out on both sides.
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from pvf._inputs.checks import Array
+from pvf._inputs.frozen import Frozen
 from pvf.bases.wavelets import Level, WaveletTree, diffusion_wavelets
+from pvf.graphs.cuts import sweep
 from pvf.graphs.graph import Graph, GraphLike
 
 WIDENING = 2  # a room is at least this many times as wide as its door
@@ -22,11 +23,19 @@ DETOUR = 3  # the steps that it takes to go round one edge of an open grid
 SMALLEST = 3  # clusters with fewer states than this, on average, show no rooms
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Clusters:
-    """Each vertex's room as `labels`, and one vertex in each doorway as `subgoals`.
+class Clusters(Frozen):
+    """The rooms of a graph, and the doorways between them.
 
-    Row i of `joins` holds the two rooms that meet at subgoal i, its own first.
+    Attributes
+    ----------
+    graph : Graph
+        The graph that was divided.
+    labels : array of shape (vertices,)
+        The number of each vertex's room, in the order of ``graph.states``.
+    subgoals : array
+        The state or label of one vertex in each doorway.
+    joins : array of shape (doorways, 2)
+        Row i holds the two rooms that meet at subgoal i, its own first.
     """
 
     graph: Graph
@@ -39,21 +48,48 @@ class Clusters:
 
 
 def find_subgoals(graph: GraphLike) -> Array:
-    """One vertex in each doorway, ascending; see `find_clusters`.
+    """One state in each doorway, as :func:`find_clusters` finds them.
 
-    >>> from pvf import rooms
-    >>> find_subgoals(rooms(1, 2, size=3, walls="thick").graph)
+    Parameters
+    ----------
+    graph : Graph, networkx graph, matrix or WaveletTree
+        The world's graph, or its wavelet tree if that is already built.
+
+    Returns
+    -------
+    array
+        The subgoals' states or labels, once each and in the order of ``graph.states``.
+
+    Examples
+    --------
+    >>> pvf.find_subgoals(pvf.rooms(1, 2, size=3, walls="thick").graph)
     array([9])
     """
-    return np.unique(find_clusters(graph).subgoals)
+    found = find_clusters(graph)
+    return found.graph.states[np.unique(found.graph.index(found.subgoals))]
 
 
 def find_clusters(graph: GraphLike) -> Clusters:
-    """The rooms and doorways of a graph, or of a wavelet tree that is already built.
+    """The rooms and doorways of a graph, from the clusters of its wavelet tree.
 
     The weights shape the clusters, but widths are counted in vertices. So chance gaps
     among scattered points can act as walls, and doors that meet at one corner of thin
     walls can pass for open floor.
+
+    Parameters
+    ----------
+    graph : Graph, networkx graph, matrix or WaveletTree
+        The world's graph, or its wavelet tree if that is already built.
+
+    Returns
+    -------
+    Clusters
+        Each vertex's room, and a subgoal in each doorway.
+
+    Examples
+    --------
+    >>> pvf.find_clusters(pvf.rooms(2, 2, size=4, walls="thick").graph)
+    Clusters(4 rooms, 4 subgoals)
     """
     tree = graph if isinstance(graph, WaveletTree) else diffusion_wavelets(graph)
     weights = tree.graph.weights
@@ -81,7 +117,7 @@ def find_clusters(graph: GraphLike) -> Clusters:
     uses = Counter(vertex for door in doors for vertex in np.unique(door))
     steps = sorted(_threshold(door, uses, degrees) for door in doors)
     pairs = np.array(steps, int).reshape(-1, 2)
-    return Clusters(tree.graph, labels, pairs[:, 0], labels[pairs])
+    return Clusters(tree.graph, labels, tree.graph.states[pairs[:, 0]], labels[pairs])
 
 
 def _borders(links: sparse.csr_array, level: Level) -> Iterator[Array]:
@@ -94,16 +130,12 @@ def _borders(links: sparse.csr_array, level: Level) -> Iterator[Array]:
     starts, ends = labels[edges]
     for a, b in np.unique(labels[edges][:, starts < ends], axis=1).T:
         yield edges[:, (starts == a) & (ends == b)]
-        both = (labels == a) | (labels == b)
+        both = np.flatnonzero((labels == a) | (labels == b))
         lean = (level.scaling[both, b] - level.scaling[both, a]).round(7)
-        rank, size = np.zeros(len(labels), int), len(lean)
-        rank[np.flatnonzero(both)[np.argsort(lean, kind="stable")]] = np.arange(size)
-        inner = edges[:, both[edges].all(axis=0) & np.less(*rank[edges])]
-        low, high = rank[inner]
-        widths = np.cumsum(np.bincount(low, None, size) - np.bincount(high, None, size))
-        before = np.arange(1, size)
-        best = np.argmin(widths[:-1] / (before * (size - before)))
-        yield inner[:, (low <= best) & (best < high)]
+        inside = sweep(links[both][:, both], lean).inside
+        yield edges[
+            :, np.isin(edges[0], both[inside]) & np.isin(edges[1], both[~inside])
+        ]
 
 
 def _runs(links: sparse.csr_array, border: Array) -> list[Array]:

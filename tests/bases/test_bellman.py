@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pvf
-from pvf.bases.bellman import bellman_features, value_scale
+from pvf._numerics.magnitudes import series_sizes
+from pvf.bases.bellman import bellman_features
 
 
 def random_chain(seed, size=30):
@@ -53,7 +54,7 @@ def test_nothing_is_added_to_an_exact_fit():
 
 def test_the_scale_follows_values_over_many_orders_of_magnitude():
     walk, rewards = pvf.chain(200, {0: -1}).under([0] * 200)
-    ratios = value_scale(walk, rewards, 0.1) / 0.1 ** np.arange(200)
+    ratios = series_sizes(0.1 * walk, rewards) / 0.1 ** np.arange(200)
     assert 0.5 < ratios.min() <= ratios.max() < 2
 
 

@@ -46,10 +46,10 @@ def test_lstdq_agrees_with_the_textbook_sums(seed, finite):
 
 @pytest.mark.parametrize("n_actions", [1, 2, 5])
 @pytest.mark.parametrize("tilt", [0, 1e3], ids=["independent", "nearly dependent"])
-def test_every_iteration_on_many_samples_agrees_with_the_textbook(n_actions, tilt):
-    """Large enough for two threads, and each iteration updates the sums of the last."""
+def test_every_iteration_agrees_with_the_textbook(n_actions, tilt):
+    """Sums that are made once must serve every later policy."""
     generator = np.random.default_rng(0)
-    size = 9000
+    size = 1500
     states, ends = generator.random((2, size, 2))
     actions, rewards = generator.integers(n_actions, size=size), generator.random(size)
     samples = pvf.Samples(states, actions, rewards, ends, generator.random(size) < 0.1)

@@ -27,7 +27,7 @@ def table_q(samples, gamma):
     moves /= visits.clip(min=1)[..., None]
     q = paid = np.where(visits > 0, paid / visits.clip(min=1), -np.inf)
     idle = ~visits.any(axis=1)
-    paid[idle] = min(0, paid[~idle].max(axis=1).min()) / (1 - gamma)
+    paid[idle] = min(0, samples.rewards.min()) / (1 - gamma)
     for _ in range(30):
         rows = np.arange(size), q.argmax(axis=1)
         values = np.linalg.solve(np.eye(size) - gamma * moves[rows], paid[rows])
