@@ -54,6 +54,6 @@ def read_only(value: Any) -> Any:
     elif isinstance(value, np.ndarray) and (
         value.flags.writeable or not value.flags.owndata
     ):
-        value = np.array(value)
+        value = np.array(value, order="C")
         value.flags.writeable = False
     return value

@@ -1,66 +1,18 @@
 """Work for two cores. NumPy's and SciPy's loops let another Python thread run.
 
-Work is split the same way however many cores there are, so answers do not depend on it.
+Work is split the same way however many threads there are, so answers do not depend on
+them.
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-Array = NDArray[Any]
-Answer = TypeVar("Answer")
 SMALL = 200_000  # numbers; for less work than this, waking a thread costs too much
-
-
-def in_halves(
-    function: Callable[[slice], Answer], count: int, size: int
-) -> list[Answer]:
-    """`function` of each half of range(count), for work on `size` numbers in all.
-
-    >>> in_halves(lambda half: "abcde"[half], 5, size=10**6)
-    ['ab', 'cde']
-    """
-    if size < SMALL or count < 2:
-        return [function(slice(0, count))]
-    with one_blas_thread(), ThreadPoolExecutor(1) as pool:
-        second = pool.submit(function, slice(count // 2, count))
-        return [function(slice(0, count // 2)), second.result()]
-
-
-def in_turns(step: Callable[[int, Callable[[], None]], None], numbers: range) -> None:
-    """Run `step(number, wait)` for each number, on two threads.
-
-    A step may begin while the one before is running, and `wait()` waits for that one.
-
-    >>> in_turns(lambda number, wait: wait() or print(number), range(3))
-    0
-    1
-    2
-    """
-    pool, wait = ThreadPoolExecutor(2), lambda: None
-    try:
-        for number in numbers:
-            wait = pool.submit(step, number, wait).result
-        wait()
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that an interrupt is heeded
-
-
-def mixed(mixes: Array, rows: Array) -> Array:
-    """`mixes @ rows`, for long rows."""
-    product = np.empty((len(mixes), rows.shape[1]))
-    in_halves(
-        lambda half: np.matmul(mixes, rows[:, half], out=product[:, half]),
-        rows.shape[1],
-        rows.size,
-    )
-    return product
 
 
 @contextmanager
@@ -76,12 +28,50 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def suitable_threads(size: int) -> AbstractContextManager[None]:
-    """For a loop that calls both NumPy and SciPy on matrices of `size` rows.
+def in_turns(step: Callable[..., Any], numbers: range, helped: bool) -> list:
+    """`step(number, wait)` for each number, with a second thread if `helped`.
 
-    Each has threads of its own, which hinder the other's unless every call is long.
+    A step may begin while the one before is running, and `wait()` waits for that one.
+
+    >>> in_turns(lambda number, wait: number**2, range(4), helped=True)
+    [0, 1, 4, 9]
     """
-    return one_blas_thread() if size < 1200 else nullcontext()
+    if not helped:
+        return [step(number, lambda: None) for number in numbers]
+    answers: list[Future] = [Future() for _ in numbers]
+    waits = [lambda: None] + [answer.result for answer in answers]
+    jobs = iter(list(zip(numbers, waits, answers, strict=False)))
+
+    @one_blas_thread()  # some libraries keep a separate limit for each thread
+    def work() -> None:
+        for number, wait, answer in jobs:
+            try:
+                answer.set_result(step(number, wait))
+            except Exception as error:
+                answer.set_exception(error)
+
+    with one_blas_thread(), ThreadPoolExecutor(1) as pool:
+        try:
+            # Where no thread can start, as in a browser, this one takes every job.
+            with suppress(RuntimeError):
+                pool.submit(work)
+            work()
+            return [answer.result() for answer in answers]
+        finally:
+            for answer in answers:
+                answer.cancel()  # after an interrupt, this stops the other thread
+
+
+def in_halves(function: Callable[[slice], Any], count: int, size: int) -> list:
+    """`function` of each half of range(count), for work on `size` numbers in all.
+
+    >>> in_halves(lambda half: "abcde"[half], 5, size=10**6)
+    ['ab', 'cde']
+    """
+    if size < SMALL or count < 2:
+        return [function(slice(0, count))]
+    halves = slice(0, count // 2), slice(count // 2, count)
+    return in_turns(lambda half, _: function(halves[half]), range(2), helped=True)
 
 
 @cache

@@ -1,81 +1,90 @@
 """What a basis is, and the least-squares fit of a function on one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
-from pvf._inputs.checks import Array, as_numbers, check_count
+from pvf._inputs.checks import Array, as_numbers
+from pvf._inputs.columns import as_columns, check_columns
 from pvf._inputs.frozen import Frozen
+from pvf._numerics.threads import one_blas_thread
 from pvf.graphs.graph import Graph
 
 Basis: TypeAlias = Callable[[Any], Array]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class GraphBasis:
-    """Features stored as the columns of `vectors`, one row for each vertex."""
+class GraphBasis(Frozen):
+    r"""Features on a graph. Call it on a batch of states for one row of them each.
+
+    A state that the graph has never met gets zeros. On a graph of points, the features
+    are interpolated between the landmarks.
+
+    Attributes
+    ----------
+    graph : Graph
+        The graph whose `states` the rows belong to.
+    vectors : ndarray of shape (n, k)
+        The matrix :math:`\Phi`, with one feature in each column.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> pair = pvf.Graph([[0, 1], [1, 0]], states=["hall", "yard"])
+    >>> pvf.GraphBasis(pair, np.eye(2))(["yard"])
+    array([[0., 1.]])
+    """
 
     graph: Graph
     vectors: Array
 
     def __call__(self, states: Any) -> Array:
-        """The features of a batch of states, one row each."""
         return self.graph.interpolate(self.vectors, states)
 
+    def __repr__(self) -> str:
+        n, k = self.vectors.shape
+        return f"{type(self).__name__}({k} functions on {n} vertices)"
+
     def first(self, k: int) -> "GraphBasis":
-        """The first k features, as a basis."""
+        """The first k features, as a basis.
+
+        Parameters
+        ----------
+        k : int
+            How many to keep.
+
+        Returns
+        -------
+        GraphBasis
+            A basis on the same graph.
+
+        Examples
+        --------
+        >>> pvf.diffusion_wavelets(pvf.rooms(size=3).graph).first(4)
+        GraphBasis(4 functions on 9 vertices)
+        """
         k = check_columns("k", k, self.vectors.shape[1])
         return GraphBasis(self.graph, self.vectors[:, :k])
 
-    def __repr__(self) -> str:
-        size, k = self.vectors.shape
-        return f"{type(self).__name__}({k} functions on {size} vertices)"
-
-
-def features_of(basis: Basis, states: Any) -> Array:
-    """Call a basis, which may be the reader's own, and check what comes back."""
-    if not callable(basis):
-        raise TypeError(
-            "a basis must be a function of a batch of states; for a table of "
-            "features, pass `lambda states: table[states]`"
-        )
-    features = basis(states)
-    if sparse.issparse(features):
-        raise TypeError("the basis must return a dense array; call .toarray() on it")
-    features = as_numbers("features", features)
-    if features.ndim != 2 or len(features) != len(states) or not features.shape[1]:
-        raise ValueError(
-            f"the basis must return one row for each state, of shape "
-            f"({len(states)}, k), but it returned shape {features.shape}"
-        )
-    return features
-
-
-def column_scales(features: Array) -> Array:
-    """Each column's largest magnitude, so that no feature is lost to its units."""
-    scales = np.maximum(features.max(axis=0), -features.min(axis=0))
-    return np.where(scales > 0, scales, 1.0)
-
-
-def largest(name: str, count: int, sizes: Array) -> Array:
-    """The places of the `count` largest `sizes`. Of two that tie, the first wins."""
-    shares = (sizes / (sizes.max() or 1)).round(10)
-    return np.argsort(-shares, kind="stable")[: check_columns(name, count, len(sizes))]
-
-
-def check_columns(name: str, count: int, total: int) -> int:
-    """A number of features to keep, out of `total`."""
-    if check_count(name, count) > total:
-        raise ValueError(f"{name} is {count}, but there are only {total} features")
-    return count
-
 
 class Fit(Frozen):
-    """The `weights` w, the fitted `values` Φw and their mean squared error `mse`."""
+    r"""A least-squares fit. Each attribute gains a last axis if m functions are fitted.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (k,)
+        The weights :math:`w`.
+    values : ndarray of shape (n,)
+        The fitted values :math:`\Phi w`.
+    mse : float
+        Their mean squared error.
+
+    Examples
+    --------
+    >>> pvf.fit([[1], [1]], [1, 3])
+    Fit(1 weights, mse=1)
+    """
 
     weights: Array
     values: Array
@@ -85,33 +94,62 @@ class Fit(Frozen):
         return f"Fit({len(self.weights)} weights, mse={np.mean(self.mse):.4g})"
 
 
+@one_blas_thread()
 def fit(features: ArrayLike, values: ArrayLike, *, best: int | None = None) -> Fit:
-    """The weights w that minimise ‖Φw − values‖², for an (n, k) array Φ.
+    r"""The combination of the features that is nearest to the values.
 
-    With `best`, only that many columns are used: those that point most nearly along
-    `values`. If the columns are orthogonal, no other choice does better.
+    .. math:: \min_w \, \lVert \Phi w - V \rVert^2
 
-    >>> line = fit([[1, 0], [1, 1], [1, 2]], [1, 3, 5])
-    >>> line.weights.round(6)
+    Parameters
+    ----------
+    features : array_like of shape (n, k)
+        The matrix :math:`\Phi`. Its columns may be in any units, and may repeat.
+    values : array_like of shape (n,) or (n, m)
+        The function :math:`V`, or m functions side by side.
+    best : int, optional
+        Use only this many features, those that point most nearly along the values. If
+        the features are orthogonal, no other choice does better. All m functions share
+        one choice.
+
+    Returns
+    -------
+    Fit
+        The weights, the fitted values and the mean squared error of each function.
+
+    Examples
+    --------
+    >>> line = [[1, 0], [1, 1], [1, 2]]
+    >>> pvf.fit(line, [1, 3, 5]).weights.round(6)
     array([1., 2.])
+    >>> pvf.fit(line, [[1, 0], [3, 3], [5, 0]]).mse.round(6)
+    array([0., 2.])
     """
     if callable(features):
         raise TypeError("fit takes an array of features: pass basis(states)")
-    table, target = as_numbers("features", features), as_numbers("values", values)
-    if table.ndim != 2 or not table.size:
-        raise ValueError(f"fit needs features of shape (n, k), not {table.shape}")
-    if target.ndim not in (1, 2) or len(target) != len(table):
-        raise ValueError(f"values must have shape (n,) or (n, m), not {target.shape}")
-    used = np.arange(table.shape[1])
-    scales = column_scales(table)
-    scaled = table / scales
+    Phi = as_numbers("features", features)
+    if Phi.ndim != 2 or not Phi.size:
+        raise ValueError(f"fit needs features of shape (n, k), not {Phi.shape}")
+    V = as_columns("values", values, len(Phi))
+    scales = column_scales(Phi)
+    scaled, used = Phi / scales, np.arange(len(scales))
     if best is not None:
         # A scaled column is zero or at least 1 long.
         directions = scaled / np.linalg.norm(scaled, axis=0).clip(min=1)
-        shares = (directions.T @ target).reshape(len(scales), -1)
-        used = largest("best", best, np.hypot.reduce(shares, axis=1, initial=0))
-    weights = np.zeros((table.shape[1], *target.shape[1:]))
-    weights[used] = (np.linalg.lstsq(scaled[:, used], target)[0].T / scales[used]).T
-    fitted = table @ weights
-    mse = np.mean((fitted - target) ** 2, axis=0)
-    return Fit(weights, fitted, mse if mse.ndim else float(mse))
+        used = largest("best", best, directions.T @ V)
+    w = np.zeros((len(scales), *V.shape[1:]))
+    w[used] = (np.linalg.lstsq(scaled[:, used], V)[0].T / scales[used]).T
+    mse = np.mean((Phi @ w - V) ** 2, axis=0)
+    return Fit(w, Phi @ w, mse if mse.ndim else float(mse))
+
+
+def column_scales(features: Array) -> Array:
+    """Each column's largest magnitude, so that no feature is lost to its units."""
+    scales = np.maximum(features.max(axis=0), -features.min(axis=0))
+    return np.where(scales > 0, scales, 1.0)
+
+
+def largest(name: str, count: int, coefficients: Array) -> Array:
+    """The `count` longest rows of `coefficients`. Of two that tie, the first wins."""
+    sizes = np.hypot.reduce(coefficients.reshape(len(coefficients), -1), 1, initial=0)
+    shares = (sizes / (sizes.max() or 1)).round(10)
+    return np.argsort(-shares, kind="stable")[: check_columns(name, count, len(sizes))]

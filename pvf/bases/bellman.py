@@ -7,10 +7,10 @@ from scipy import sparse
 
 from pvf._inputs.checks import Array, check_count, check_gamma, check_memory, refuse
 from pvf._inputs.per_state import as_per_state
+from pvf._inputs.weights import as_transitions
 from pvf._numerics.least_squares import NOVELTY, GrowingFit, whitening
 from pvf._numerics.threads import one_blas_thread
 from pvf.bases.basis import column_scales
-from pvf.graphs.graph import as_transitions
 
 NEGLIGIBLE = 1e-11  # a Bellman error this small, as a share of its scale, has vanished
 

@@ -1,30 +1,42 @@
-"""The Green's function G(A) = (I − A)⁻¹ of A = γP, from compressed dyadic powers.
+"""The Green's function G(B) = (I − B)⁻¹ of B = γP, from compressed dyadic powers.
 
-Compress A ≈ QR and let B = RQ, which is smaller. The Woodbury identity gives
-G(QR) = I + Q G(B) R, and G(B) = (I + B) G(B²), so::
+Compress B ≈ UC, so that CU is a smaller matrix. The Woodbury identity gives
+G(UC) = I + U G(CU) C, and G(X) = (I + X) G(X²) for any X, so::
 
-    G(A) ≈ I + Q (I + B) G(B²) R.
+    G(B) ≈ I + U (I + CU) G((CU)²) C.
 
-Repeat on B² until nothing is left. No step needs P to be symmetric.
+Repeat on (CU)² until nothing is left. No step needs P to be symmetric.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pvf._inputs.checks import Array, check_gamma
-from pvf._numerics.threads import suitable_threads
-from pvf.bases.wavelets import as_columns, check_compressible, compress
-from pvf.graphs.graph import as_transitions
+from pvf._inputs.columns import as_columns
+from pvf._inputs.frozen import Frozen
+from pvf._inputs.weights import as_transitions
+from pvf._numerics.threads import one_blas_thread
+from pvf.bases.wavelets import check_compressible, compress
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class GreenFunction:
-    """Call it on rewards r for the values (I − γP)⁻¹r.
+class GreenFunction(Frozen):
+    r"""The operator :math:`(I - \gamma P)^{-1}`. Call it on rewards for their values.
 
-    `factors` holds Q(I + B) and R for each level, finest first.
+    It takes one reward for each state, or several columns of them.
+
+    Attributes
+    ----------
+    n_states : int
+        The number of states.
+    factors : tuple of pairs of ndarray
+        The matrices :math:`U (I + CU)` and :math:`C` of each level, finest first.
+
+    Examples
+    --------
+    >>> pvf.green_function([[0, 1], [0, 1]], gamma=0.5)
+    GreenFunction(2 states, 6 levels)
     """
 
     n_states: int
@@ -35,44 +47,62 @@ class GreenFunction:
 
     @property
     def sizes(self) -> list[int]:
-        """The rank kept of (γP) to the power 2ʲ, for j = 0, 1, 2, ..."""
-        return [len(down) for _, down in self.factors]
+        r"""The rank that is kept of :math:`(\gamma P)^{2^j}`, at each level j."""
+        return [len(C) for _, C in self.factors]
 
+    @one_blas_thread()
     def __call__(self, rewards: ArrayLike) -> Array:
-        """The values of one reward for each state, or of several columns of them."""
         coarsened = [as_columns("rewards", rewards, self.n_states).copy()]
-        for _, down in self.factors:
-            coarsened.append(down @ coarsened[-1])
+        for _, C in self.factors:
+            coarsened.append(C @ coarsened[-1])
         values = coarsened.pop()
         for up, _ in reversed(self.factors):
             values = coarsened.pop() + up @ values
         return values
 
 
+@one_blas_thread()
 def green_function(
     transitions: Any, gamma: float, epsilon: float = 1e-10
 ) -> GreenFunction:
-    """(I − γP)⁻¹ for a policy's matrix P of at most 2,500 states, as from `MDP.under`.
+    r"""A policy's values for any rewards, from compressed powers of its matrix.
 
-    A row of P may sum to less than 1, where episodes end.
+    .. math::
 
-    >>> green_function([[0, 1], [0, 1]], gamma=0.5)([0, 1]).round(6)
+        (I - \gamma P)^{-1} = \prod_{j \ge 0} \left( I + (\gamma P)^{2^j} \right)
+
+    Parameters
+    ----------
+    transitions : array or sparse matrix of shape (n, n)
+        The matrix :math:`P` of at most 2,500 states, as from `MDP.under`. A row may sum
+        to less than 1, where episodes end.
+    gamma : float
+        The discount factor.
+    epsilon : float
+        The precision to which each power is compressed.
+
+    Returns
+    -------
+    GreenFunction
+        A function from rewards to values.
+
+    Examples
+    --------
+    >>> pvf.green_function([[0, 1], [0, 1]], gamma=0.5)([0, 1]).round(6)
     array([1., 2.])
     """
-    walk, gamma = as_transitions(transitions), check_gamma(gamma)
-    check_compressible(size := walk.shape[0], epsilon)
-    power = gamma * walk.toarray()
+    P, gamma = as_transitions(transitions), check_gamma(gamma)
+    n = P.shape[0]
+    check_compressible(n, epsilon)
+    B = gamma * P.toarray()
     factors: list[tuple[Array, Array]] = []
-    with suitable_threads(size):
-        for _ in range(64):  # by then every float below 1 has been squared to nothing
-            q, rank = compress(power, epsilon)
-            if not rank:
-                return GreenFunction(size, tuple(factors))
-            q = q[:, :rank]
-            r = q.T @ power
-            b = r @ q
-            factors.append((q + q @ b, r))
-            power = b @ b
-            if np.abs(power).max() > size:
-                break
+    # After 64 squarings, every float below 1 has come to nothing.
+    while len(factors) < 64 and np.abs(B).max() <= n:
+        U, _ = compress(B, epsilon)
+        if U.size == 0:
+            return GreenFunction(n, tuple(factors))
+        C = U.T @ B
+        smaller = C @ U
+        factors.append((U + U @ smaller, C))
+        B = smaller @ smaller
     raise ValueError(f"the powers of γP do not fade at ε = {epsilon}; lower ε or gamma")

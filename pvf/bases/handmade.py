@@ -1,120 +1,182 @@
-"""Features that a designer chooses: polynomials, bumps and tiles.
-
-Each takes a batch of numbers, or of points with one in each row.
-"""
+"""Features that a designer chooses: polynomials, bumps and tiles."""
 
 from collections.abc import Callable
 from itertools import combinations_with_replacement, count, islice
 from typing import Any
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
+from numpy.polynomial.polynomial import polyvander
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from pvf._inputs.checks import (
-    Array,
-    as_numbers,
-    as_points,
-    check_count,
-    check_memory,
-    check_positive,
-)
-from pvf.bases.basis import Basis
+from pvf._inputs import checks
+from pvf._inputs.checks import Array, as_numbers, check_count, check_memory
+from pvf._inputs.columns import check_columns
+from pvf._inputs.frozen import Frozen
 
 
-def polynomial_basis(k: int) -> Basis:
-    """The first k monomials in order of degree: 1, s, s², ... or 1, x, y, x², xy, ...
+class HandmadeBasis(Frozen):
+    """Features from a formula. Call it on a batch of numbers, or of points in rows.
 
-    >>> polynomial_basis(3)([2, 3])
+    Attributes
+    ----------
+    formula : callable
+        A function of the states and the settings.
+    settings : tuple
+        What the designer chose.
+    k : int or None
+        How many of the formula's features are kept, or None for all of them.
+
+    Examples
+    --------
+    >>> pvf.polynomial_basis(3)([2])
+    array([[1., 2., 4.]])
+    """
+
+    formula: Callable[..., Array]
+    settings: tuple[Any, ...]
+    k: int | None = None
+
+    def __call__(self, states: Any) -> Array:
+        Phi = self.formula(states, *self.settings)
+        return Phi[:, : check_columns("k", self.k or Phi.shape[1], Phi.shape[1])]
+
+    def first(self, k: int) -> "HandmadeBasis":
+        """The first k features, as a basis.
+
+        Parameters
+        ----------
+        k : int
+            How many to keep.
+
+        Returns
+        -------
+        HandmadeBasis
+            The same formula, with fewer columns.
+
+        Examples
+        --------
+        >>> pvf.polynomial_basis(9).first(2)([5])
+        array([[1., 5.]])
+        """
+        k = check_columns("k", k, self.k or k)
+        return HandmadeBasis(self.formula, self.settings, k)
+
+
+def polynomial_basis(k: int) -> HandmadeBasis:
+    r"""The monomials in order of degree, as :math:`1, s, s^2, \dots`
+
+    On points in a plane they are :math:`1, x, y, x^2, xy, \dots`
+
+    Parameters
+    ----------
+    k : int
+        The number of features.
+
+    Returns
+    -------
+    HandmadeBasis
+        A function of a batch of numbers or points.
+
+    Examples
+    --------
+    >>> pvf.polynomial_basis(3)([2, 3])
     array([[1., 2., 4.],
            [1., 3., 9.]])
     """
-    k = check_count("k", k)
-    return lambda states: _products(
-        _rows("states", states), k, np.polynomial.polynomial.polyvander
-    )
+    return HandmadeBasis(_products, (check_count("k", k), polyvander))
 
 
-def chebyshev_basis(k: int, low: ArrayLike, high: ArrayLike) -> Basis:
-    """The same span as `polynomial_basis`, but well scaled between `low` and `high`.
+def chebyshev_basis(k: int, low: ArrayLike, high: ArrayLike) -> HandmadeBasis:
+    r"""Chebyshev polynomials, which span what the monomials do but are well scaled.
 
-    >>> chebyshev_basis(3, low=0, high=4)([0, 2])
+    .. math:: T_j(\cos \theta) = \cos j \theta
+
+    Parameters
+    ----------
+    k : int
+        The number of features.
+    low, high : float or array_like of shape (d,)
+        The corners of the box that is mapped to the range from -1 to 1.
+
+    Returns
+    -------
+    HandmadeBasis
+        A function of a batch of numbers or points.
+
+    Examples
+    --------
+    >>> pvf.chebyshev_basis(3, low=0, high=4)([0, 2])
     array([[ 1., -1.,  1.],
            [ 1.,  0., -1.]])
     """
-    k, to_unit = check_count("k", k), _unit_box(low, high)
-    table = np.polynomial.chebyshev.chebvander
-    return lambda states: _products(2 * to_unit(states) - 1, k, table)
+    return HandmadeBasis(_chebyshev, (check_count("k", k), _box(low, high)))
 
 
-def rbf_basis(centers: ArrayLike, width: float, constant: bool = False) -> Basis:
-    """A bump exp(−dist² / 2ℓ²) of `width` ℓ at each centre.
+def rbf_basis(
+    centers: ArrayLike, width: float, constant: bool = False
+) -> HandmadeBasis:
+    r"""Radial basis functions, with a Gaussian bump at each centre :math:`c`.
 
-    With `constant`, a column of ones comes first.
+    .. math:: \exp\left( -\frac{\lVert s - c \rVert^2}{2 \ell^2} \right)
 
-    >>> rbf_basis([0, 2], width=1)([0]).round(3)
+    Parameters
+    ----------
+    centers : array_like of shape (k,) or (k, d)
+        The centres.
+    width : float
+        The width :math:`\ell`.
+    constant : bool
+        Whether a column of ones comes first.
+
+    Returns
+    -------
+    HandmadeBasis
+        A function of a batch of numbers or points.
+
+    Examples
+    --------
+    >>> pvf.rbf_basis([0, 2], width=1)([0]).round(3)
     array([[1.   , 0.135]])
     """
-    places, width = _rows("centers", centers).copy(), check_positive("width", width)
-
-    def basis(states: Any) -> Array:
-        points = _rows("states", states, places.shape[1])
-        check_memory("these bumps", 2 * len(points) * len(places), "use fewer centers")
-        bumps = np.exp(cdist(points, places, "sqeuclidean") / (-2 * width**2))
-        return np.column_stack([np.ones(len(bumps)), bumps]) if constant else bumps
-
-    return basis
+    width = checks.check_positive("width", width)
+    return HandmadeBasis(_bumps, (_rows("centers", centers), width, constant))
 
 
-def tile_basis(tiles: int, low: ArrayLike, high: ArrayLike, tilings: int = 1) -> Basis:
-    """Indicators of the cells of a grid with `tiles` cells along each axis.
+def tile_basis(
+    tiles: int, low: ArrayLike, high: ArrayLike, tilings: int = 1
+) -> HandmadeBasis:
+    """Indicators of the cells of a grid, or of several shifted grids (tile coding).
 
-    Further `tilings` repeat the grid, each shifted by a part of a cell. The outer
-    cells reach to infinity, so every state lies in one cell of each tiling.
+    Parameters
+    ----------
+    tiles : int
+        The number of cells along each axis.
+    low, high : float or array_like of shape (d,)
+        The corners of the grid. The outer cells reach to infinity, so every state lies
+        in one cell of each tiling.
+    tilings : int
+        The number of grids, each shifted by a different part of a cell.
 
-    >>> tile_basis(2, low=0, high=4)([1, 3])
+    Returns
+    -------
+    HandmadeBasis
+        A function of a batch of numbers or points.
+
+    Examples
+    --------
+    >>> pvf.tile_basis(2, low=0, high=4)([1, 3])
     array([[1., 0.],
            [0., 1.]])
     """
     tiles, tilings = check_count("tiles", tiles), check_count("tilings", tilings)
-    to_unit = _unit_box(low, high)
-    shifts = (np.arange(tilings) + 0.5) / tilings - 0.5
-    shifts += 1e-9  # a state on a border goes to the upper cell, however it is rounded
-
-    def basis(states: Any) -> Array:
-        points = to_unit(states)
-        size, dimension = points.shape
-        k = tilings * tiles**dimension
-        check_memory(f"{k:,} tiles", size * k, "use fewer tiles or coordinates")
-        features = np.zeros((size, k))
-        for tiling, shift in enumerate(shifts):
-            cells = np.floor(points * tiles + shift).clip(0, tiles - 1).astype(int)
-            columns = np.ravel_multi_index(tuple(cells.T), (tiles,) * dimension)
-            features[np.arange(size), tiling * tiles**dimension + columns] = 1
-        return features
-
-    return basis
+    return HandmadeBasis(_tiles, (tiles, tilings, _box(low, high)))
 
 
-def _rows(name: str, states: ArrayLike, dimension: int | None = None) -> Array:
-    numbers = as_numbers(name, states)
-    return as_points(
-        name, numbers[:, None] if numbers.ndim == 1 else numbers, dimension
-    )
-
-
-def _unit_box(low: ArrayLike, high: ArrayLike) -> Callable[[Any], Array]:
-    """The map that takes the box between `low` and `high` to the unit box."""
-    corner = as_numbers("low", low).copy()
-    sides = as_numbers("high", high) - corner
-    if not (sides > 0).all():
-        raise ValueError(f"high must exceed low in every coordinate: {high!r}, {low!r}")
-    dimension = sides.size if sides.ndim else None
-    return lambda states: (_rows("states", states, dimension) - corner) / sides
-
-
-def _products(points: Array, k: int, table: Callable[..., Array]) -> Array:
+def _products(states: Any, k: int, table: Callable[..., Array]) -> Array:
     """The first k products of one polynomial in each coordinate, by total degree."""
+    points = _rows("states", states)
     axes = range(points.shape[1])
     check_memory("these polynomials", 3 * k * (len(points) + 10), "lower k")
     terms = (
@@ -123,7 +185,53 @@ def _products(points: Array, k: int, table: Callable[..., Array]) -> Array:
         for factors in combinations_with_replacement(axes, degree)
     )
     degrees = np.array(list(islice(terms, k)))
-    features = np.ones((len(points), k))
+    Phi = np.ones((len(points), k))
     for axis in axes:
-        features *= table(points[:, axis], degrees.max())[:, degrees[:, axis]]
-    return features
+        Phi *= table(points[:, axis], degrees.max())[:, degrees[:, axis]]
+    return Phi
+
+
+def _chebyshev(states: Any, k: int, box: tuple[Array, Array]) -> Array:
+    return _products(2 * _in_unit_box(states, *box) - 1, k, chebvander)
+
+
+def _bumps(states: Any, centers: Array, width: float, constant: bool) -> Array:
+    points = _rows("states", states, centers.shape[1])
+    check_memory("these bumps", 2 * len(points) * len(centers), "use fewer centers")
+    Phi = np.exp(cdist(points, centers, "sqeuclidean") / (-2 * width**2))
+    return np.column_stack([np.ones(len(Phi)), Phi]) if constant else Phi
+
+
+def _tiles(states: Any, tiles: int, tilings: int, box: tuple[Array, Array]) -> Array:
+    points = _in_unit_box(states, *box)
+    n, d = points.shape
+    k = tilings * tiles**d
+    check_memory(f"{k:,} tiles", n * k, "use fewer tiles or coordinates")
+    Phi = np.zeros((n, k))
+    for tiling in range(tilings):
+        # With 1e-9, a state on a border goes to the upper cell however it is rounded.
+        shift = (tiling + 0.5) / tilings - 0.5 + 1e-9
+        cells = np.floor(points * tiles + shift).clip(0, tiles - 1).astype(int)
+        columns = np.ravel_multi_index(tuple(cells.T), (tiles,) * d)
+        Phi[np.arange(n), tiling * tiles**d + columns] = 1
+    return Phi
+
+
+def _rows(name: str, states: ArrayLike, d: int | None = None) -> Array:
+    """Points in rows, where a number is a point with one coordinate."""
+    numbers = as_numbers(name, states)
+    return checks.as_points(name, numbers[:, None] if numbers.ndim == 1 else numbers, d)
+
+
+def _box(low: ArrayLike, high: ArrayLike) -> tuple[Array, Array]:
+    """The lowest corner of the box, and its sides."""
+    corner = as_numbers("low", low)
+    sides = as_numbers("high", high) - corner
+    if not (sides > 0).all():
+        raise ValueError(f"high must exceed low in every coordinate: {high!r}, {low!r}")
+    return corner, sides
+
+
+def _in_unit_box(states: Any, corner: Array, sides: Array) -> Array:
+    d = sides.size if sides.ndim else None
+    return (_rows("states", states, d) - corner) / sides

@@ -8,13 +8,23 @@ from pvf.graphs.graph import GraphLike
 
 
 def sweep_cut(graph: GraphLike) -> Sweep:
-    """The best threshold on the random walk's eigenvector φ₁, in ascending order.
+    r"""The best threshold on the random walk's eigenvector :math:`\phi_1`.
 
-    Its conductance lies between the Cheeger constant and √(2λ₁). A disconnected graph
-    is swept one component after another.
+    .. math:: h_G \le h(S) \le \sqrt{2 \lambda_1}
 
-    >>> from pvf import rooms
-    >>> sweep_cut(rooms(1, 2, size=5).graph)
+    Parameters
+    ----------
+    graph : Graph, networkx graph, sparse matrix or array
+        The weights. A disconnected graph is swept one component after another.
+
+    Returns
+    -------
+    Sweep
+        The side :math:`S` where the eigenvector is low.
+
+    Examples
+    --------
+    >>> pvf.sweep_cut(pvf.rooms(1, 2, size=5).graph)
     Sweep(25 | 25 vertices, conductance=0.01235)
     """
     graph = as_cuttable(graph)

@@ -1,24 +1,19 @@
 """Diffusion wavelets (Coifman and Maggioni, 2006): a basis from dilation.
 
-The lazy walk T = I − L / 2d_max forgets detail, so its powers have ever lower rank.
-Level 0 has the vertices for its scaling functions Φ₀, and T₀ = T. Then, in turn::
-
-    Tⱼ ≈ Q QᵀTⱼ       pivoted QR, stopped when no column has more than ε left
-    Φⱼ₊₁ = Φⱼ Q       the scaling functions that survive 2ʲ steps of the walk
-    Ψⱼ = Φⱼ Q′        the wavelets, which those steps wipe out; [Q Q′] is orthogonal
-    Tⱼ₊₁ = QᵀTⱼ²Q     the walk of twice as many steps, on the smaller basis
+The lazy walk T forgets detail, so its powers have ever lower rank. At each level the
+scaling functions Φ span what survives the walk, and the wavelets Ψ what it wipes out.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg
+from scipy.linalg import qr, svd
 from scipy.sparse.csgraph import connected_components
 
-from pvf._inputs.checks import Array, as_numbers, check_positive
-from pvf._numerics.threads import suitable_threads
-from pvf.bases.basis import GraphBasis, check_columns, largest
+from pvf._inputs.checks import Array, check_positive
+from pvf._inputs.columns import as_columns
+from pvf._inputs.frozen import Frozen
+from pvf._numerics.threads import one_blas_thread
+from pvf.bases.basis import GraphBasis, largest
 from pvf.graphs.graph import GraphLike, as_graph
 from pvf.graphs.laplacians import laplacian
 
@@ -26,11 +21,30 @@ MOST_STATES = 2500  # the matrices are dense: time grows as n³ and memory as n�
 MOST_LEVELS = 30  # each squaring doubles the rounding error
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Level:
-    """Φⱼ and Ψⱼ as columns over the vertices, and T to the power 2ʲ on the basis Φⱼ.
+class Level(Frozen):
+    r"""Level j of a `WaveletTree`.
 
-    Columns are in the order of their centres, the vertices that they gather round.
+    Rows follow the graph's `states`, and columns follow their centres.
+
+    Attributes
+    ----------
+    scaling : ndarray
+        The scaling functions :math:`\Phi_j`, one in each column.
+    scaling_centers : ndarray
+        The state that each scaling function gathers round.
+    wavelets : ndarray
+        The wavelets :math:`\Psi_j`, one in each column.
+    wavelet_centers : ndarray
+        The state that each wavelet gathers round.
+    operator : ndarray
+        The matrix :math:`T_j`, which is :math:`2^j` steps of the walk in the basis
+        :math:`\Phi_j`.
+
+    Examples
+    --------
+    >>> level = pvf.diffusion_wavelets(pvf.rooms(size=(1, 8)).graph).levels[-2]
+    >>> level, level.labels
+    (Level(2 scaling functions, 1 wavelets), array([0, 0, 0, 0, 1, 1, 1, 1]))
     """
 
     scaling: Array
@@ -45,17 +59,27 @@ class Level:
 
     @property
     def labels(self) -> Array:
-        """Each vertex's cluster: the first scaling function that is largest there."""
+        """The number of the scaling function that is largest at each vertex."""
         top = self.scaling.max(axis=1, keepdims=True)
         return (self.scaling >= top - 1e-6 * np.abs(top)).argmax(axis=1)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class WaveletTree(GraphBasis):
-    """The `levels`, finest first, and the orthonormal basis `vectors`, coarsest first.
+    """A `GraphBasis` of diffusion wavelets, with the levels that they came from.
 
-    That is the last level's scaling functions, then each level's wavelets. Within a
-    level any first few are spread over the graph.
+    Attributes
+    ----------
+    vectors : ndarray of shape (n, n)
+        An orthonormal basis, coarsest first. It holds the last level's scaling
+        functions and then each level's wavelets. Within a level, any first few are
+        spread over the graph.
+    levels : tuple of Level
+        The levels, finest first.
+
+    Examples
+    --------
+    >>> pvf.diffusion_wavelets(pvf.rooms(size=3).graph)
+    WaveletTree(9 functions on 9 vertices)
     """
 
     levels: tuple[Level, ...]
@@ -65,112 +89,197 @@ class WaveletTree(GraphBasis):
         """The number of scaling functions at each level."""
         return [len(level.operator) for level in self.levels]
 
+    @one_blas_thread()
     def analyze(self, values: ArrayLike) -> Array:
-        """The coefficient of each of `vectors` in a function on the vertices."""
+        """The coefficient of each of `vectors` in a function.
+
+        Parameters
+        ----------
+        values : array_like of shape (n,) or (n, m)
+            A function on the graph's `states`, or m of them.
+
+        Returns
+        -------
+        ndarray
+            The coefficients, coarsest first.
+
+        Examples
+        --------
+        >>> pvf.diffusion_wavelets([[0, 1], [1, 0]]).analyze([3, 1]).round(3)
+        array([2.828, 1.414])
+        """
         return self.vectors.T @ as_columns("values", values, len(self.graph))
 
+    @one_blas_thread()
     def synthesize(self, coefficients: ArrayLike) -> Array:
-        """The function on the vertices that has these coefficients."""
+        """The function that has these coefficients, which undoes `analyze`.
+
+        Parameters
+        ----------
+        coefficients : array_like of shape (n,) or (n, m)
+            One for each of `vectors`, or m columns of them.
+
+        Returns
+        -------
+        ndarray
+            The function on the graph's `states`.
+
+        Examples
+        --------
+        >>> tree = pvf.diffusion_wavelets([[0, 1], [1, 0]])
+        >>> tree.synthesize(tree.analyze([3, 1])).round(6)
+        array([3., 1.])
+        """
         return self.vectors @ as_columns("coefficients", coefficients, len(self.graph))
 
     def coarsest(self, k: int) -> GraphBasis:
-        """The first k of `vectors`, as a basis for when the values are not known."""
-        k = check_columns("k", k, len(self.graph))
-        return GraphBasis(self.graph, self.vectors[:, :k].copy())
+        """The `first` k functions, as a basis for when the values are not known.
+
+        Parameters
+        ----------
+        k : int
+            How many to keep.
+
+        Returns
+        -------
+        GraphBasis
+            A basis on the same graph.
+
+        Examples
+        --------
+        >>> pvf.diffusion_wavelets(pvf.rooms(size=3).graph).coarsest(4)
+        GraphBasis(4 functions on 9 vertices)
+        """
+        return self.first(k)
 
     def best(self, values: ArrayLike, k: int) -> GraphBasis:
-        """The k of `vectors` with the largest coefficients in `values`."""
-        coefficients = self.analyze(values).reshape(len(self.graph), -1)
-        sizes = np.hypot.reduce(coefficients, axis=1, initial=0)
-        return GraphBasis(self.graph, self.vectors[:, largest("k", k, sizes)])
+        """The k functions that have the largest coefficients in some known values.
+
+        Parameters
+        ----------
+        values : array_like of shape (n,) or (n, m)
+            A function on the graph's `states`, or m of them that share one choice.
+        k : int
+            How many to keep.
+
+        Returns
+        -------
+        GraphBasis
+            A basis on the same graph, largest coefficient first.
+
+        Examples
+        --------
+        >>> pvf.diffusion_wavelets([[0, 1], [1, 0]]).best([3, -2], 1).vectors.round(3)
+        array([[ 0.707],
+               [-0.707]])
+        """
+        chosen = largest("k", k, self.analyze(values))
+        return GraphBasis(self.graph, self.vectors[:, chosen])
 
 
+@one_blas_thread()
 def diffusion_wavelets(graph: GraphLike, epsilon: float = 0.01) -> WaveletTree:
-    """The tree of a graph with at most 2,500 vertices, at the precision `epsilon`.
+    r"""An orthonormal basis of local functions at every scale of a graph.
 
-    A smaller `epsilon` follows the walk more closely, with wider functions. The tree
-    ends with one constant for each component, or else after 2³⁰ steps: an edge too
-    light to be crossed by then counts as cut.
+    Start with :math:`\Phi_0 = I` and the lazy walk :math:`T_0 = I - L / 2 d_{\max}`. At
+    each level, pivoted QR finds the columns :math:`U_j` that span :math:`T_j`, and
 
-    >>> tree = diffusion_wavelets(np.eye(8, k=1) + np.eye(8, k=-1))
-    >>> tree.sizes
+    .. math::
+
+        \Phi_{j+1} &= \Phi_j U_j \\
+        \Psi_j &= \Phi_j U_j^\perp \\
+        T_{j+1} &= U_j^\top T_j^2 \, U_j
+
+    The tree ends with one constant for each component, or else after :math:`2^{30}`
+    steps. An edge that is too light to be crossed by then counts as cut.
+
+    Parameters
+    ----------
+    graph : Graph, networkx graph, sparse matrix or array
+        The weights, on at most 2,500 vertices.
+    epsilon : float
+        The precision of the QR factorisation. A smaller one follows the walk more
+        closely, with wider functions.
+
+    Returns
+    -------
+    WaveletTree
+        The basis and its levels.
+
+    Examples
+    --------
+    >>> pvf.diffusion_wavelets(pvf.rooms(size=(1, 8)).graph).sizes
     [8, 8, 7, 5, 4, 3, 3, 2, 1]
-    >>> tree.analyze(np.ones(8)).round(3) + 0
-    array([2.828, 0.   , 0.   , 0.   , 0.   , 0.   , 0.   , 0.   ])
     """
     graph = as_graph(graph)
-    check_compressible(size := len(graph), epsilon)
-    differences = laplacian(graph).toarray()
-    operator = np.eye(size) - differences / (differences.diagonal().max() or 1) / 2
-    count, labels = connected_components(graph.weights, directed=False)
-    constants = np.eye(count)[labels] / np.sqrt(np.bincount(labels))
-    scaling, centers = np.eye(size), np.arange(size)
+    n, states = len(graph), graph.states
+    check_compressible(n, epsilon)
+    L = laplacian(graph).toarray()
+    T = np.eye(n) - L / (L.diagonal().max() or 1) / 2
+    count, components = connected_components(graph.weights)
+    constants = np.eye(count)[components] / np.sqrt(np.bincount(components))
+
+    Phi, centers = np.eye(n), states
     levels: list[Level] = []
-    blocks: list[Array] = []
-    with suitable_threads(size):
-        while len(operator) > count and len(levels) < MOST_LEVELS:
-            q, rank = _split(operator, scaling.T @ constants, epsilon)
-            turn, detail_centers = _localize(scaling @ q[:, rank:])
-            blocks.append(scaling @ (q[:, rank:] @ turn))
-            order = np.argsort(detail_centers)
-            detail = blocks[-1][:, order], detail_centers[order]
-            levels.append(Level(scaling, centers, *detail, operator))
-            if rank < len(operator):
-                turn, centers = _localize(scaling @ q[:, :rank])
-                q = q[:, :rank] @ turn[:, np.argsort(centers)]
-                scaling, centers, operator = scaling @ q, np.sort(centers), operator @ q
-            operator = operator.T @ operator
-    levels.append(Level(scaling, centers, scaling[:, :0], centers[:0], operator))
-    return WaveletTree(graph, np.hstack([scaling, *blocks[::-1]]), tuple(levels))
+    wavelets: list[Array] = []
+    while len(T) > count and len(levels) < MOST_LEVELS:
+        U, U_perp = compress_keeping(Phi.T @ constants, T, epsilon)
+        U_perp, peaks = localize(Phi, U_perp)
+        Psi = Phi @ U_perp
+        wavelets.append(Psi)
+        order = np.argsort(peaks)
+        levels.append(Level(Phi, centers, Psi[:, order], states[peaks[order]], T))
+        if U_perp.size:  # otherwise nothing was lost, and Φ can stay as it is
+            U, peaks = localize(Phi, U)
+            U, centers = U[:, np.argsort(peaks)], states[np.sort(peaks)]
+            Phi, T = Phi @ U, T @ U
+        T = T.T @ T  # (TU)ᵀ(TU) is UᵀT²U
+    levels.append(Level(Phi, centers, Phi[:, :0], centers[:0], T))
+    return WaveletTree(graph, np.hstack([Phi, *wavelets[::-1]]), tuple(levels))
 
 
-def compress(matrix: Array, epsilon: float) -> tuple[Array, int]:
-    """An orthogonal Q, and how many of its columns span each of `matrix`'s to ε."""
-    q, r, _ = linalg.qr(matrix * _handicaps(matrix.shape[1]), pivoting=True)
-    return q, int((np.abs(r.diagonal()) > epsilon).sum())
+def compress(T: Array, epsilon: float) -> tuple[Array, Array]:
+    """Orthonormal columns U that span those of T to within ε, and the rest, U⊥."""
+    U, remainders, _ = qr(T * _handicaps(T.shape[1]), pivoting=True)
+    rank = np.sum(np.abs(remainders.diagonal()) > epsilon)
+    return U[:, :rank], U[:, rank:]
 
 
-def check_compressible(size: int, epsilon: float) -> None:
-    """Refuse a matrix too large to hold densely, or a precision with no meaning."""
-    if size > MOST_STATES:
-        raise ValueError(
-            f"dense powers of the walk are limited to {MOST_STATES:,} states, not "
-            f"{size:,}; use fewer, or the sparse eigenbasis and evaluate_policy"
-        )
-    if not 1e-13 <= check_positive("epsilon", epsilon) < 1:
-        raise ValueError(f"epsilon must be at least 1e-13 and below 1, not {epsilon}")
-
-
-def as_columns(name: str, values: ArrayLike, size: int) -> Array:
-    """One function on `size` states, or several side by side."""
-    table = as_numbers(name, values)
-    if table.ndim not in (1, 2) or len(table) != size:
-        raise ValueError(f"{name} must be ({size},) or ({size}, m), not {table.shape}")
-    return table
-
-
-def _split(operator: Array, constants: Array, epsilon: float) -> tuple[Array, int]:
-    """`compress`, then the slight tilt that puts `constants` in the kept span exactly.
+def compress_keeping(constants: Array, T: Array, epsilon: float) -> tuple[Array, Array]:
+    """`compress`, then the slight tilt that puts `constants` in the span of U exactly.
 
     Whatever they lost would double with each squaring, until nothing was left.
     """
-    q, rank = compress(np.hstack([operator, 2 * epsilon * constants]), epsilon)
-    shadows = q[:, :rank] @ (q[:, :rank].T @ constants)
-    mirrors = constants + shadows / np.linalg.norm(shadows, axis=0)
-    mirrors /= np.linalg.norm(mirrors, axis=0)
-    return q - 2 * mirrors @ (mirrors.T @ q), rank
+    U, U_perp = compress(np.hstack([T, 2 * epsilon * constants]), epsilon)
+    shadows = U @ (U.T @ constants)
+    # Reflecting along the columns of M takes each shadow to its constant, up to sign.
+    M = constants + shadows / np.linalg.norm(shadows, axis=0)
+    M /= np.linalg.norm(M, axis=0)
+    return U - 2 * M @ (M.T @ U), U_perp - 2 * M @ (M.T @ U_perp)
 
 
-def _localize(space: Array) -> tuple[Array, Array]:
-    """The rotation that takes orthonormal columns nearest to spikes, and their places.
+def localize(Phi: Array, U: Array) -> tuple[Array, Array]:
+    """U rotated so that the functions ΦU are nearest to spikes, and the spikes' rows.
 
-    Pivoting picks the vertices that the space tells apart best. The polar factor of
+    Pivoting picks the vertices that the functions tell apart best. The polar factor of
     their rows is the rotation with the largest sum of heights at those vertices.
     """
-    _, pivots = linalg.qr(space.T * _handicaps(len(space)), mode="r", pivoting=True)
-    centers = pivots[: space.shape[1]].astype(int)
-    left, _, right = linalg.svd(space[centers].T)
-    return left @ right, centers
+    functions = Phi @ U
+    _, pivots = qr(functions.T * _handicaps(len(Phi)), mode="r", pivoting=True)
+    peaks = pivots[: U.shape[1]]
+    left, _, right = svd(functions[peaks].T)
+    return U @ (left @ right), peaks
+
+
+def check_compressible(n: int, epsilon: float) -> None:
+    """Refuse a matrix too large to hold densely, or a precision with no meaning."""
+    if n > MOST_STATES:
+        raise ValueError(
+            f"dense powers of the walk are limited to {MOST_STATES:,} states, not "
+            f"{n:,}; use fewer, or the sparse eigenbasis and evaluate_policy"
+        )
+    if not 1e-13 <= check_positive("epsilon", epsilon) < 1:
+        raise ValueError(f"epsilon must be at least 1e-13 and below 1, not {epsilon}")
 
 
 def _handicaps(count: int) -> Array:

@@ -14,11 +14,12 @@ import numpy as np
 from scipy import linalg, sparse
 
 from pvf._inputs.checks import Array, check_count, check_gamma, check_memory
+from pvf._inputs.columns import features_of
 from pvf._inputs.coverage import Coverage
 from pvf._inputs.policies import as_action_chances
 from pvf._numerics.least_squares import shortest_solution, whitening
 from pvf._numerics.threads import one_blas_thread
-from pvf.bases.basis import Basis, column_scales, features_of
+from pvf.bases.basis import Basis, column_scales
 from pvf.control.results import Estimate, Result
 from pvf.samples import Samples, check_samples, distinct
 from pvf.worlds.planning import greedy

@@ -3,9 +3,10 @@
 import numpy as np
 
 from pvf._inputs.checks import check_count, check_gamma, check_positive, seeded
+from pvf._inputs.columns import features_of
 from pvf._inputs.coverage import Coverage
 from pvf._numerics.threads import one_blas_thread
-from pvf.bases.basis import Basis, features_of
+from pvf.bases.basis import Basis
 from pvf.control.results import Estimate, Result
 from pvf.samples import Samples, check_samples
 from pvf.worlds.planning import greedy

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from pvf._inputs.checks import Array
+from pvf._inputs.columns import features_of
 from pvf._inputs.coverage import Coverage
 from pvf._inputs.frozen import Frozen
-from pvf.bases.basis import Basis, features_of
+from pvf.bases.basis import Basis
 from pvf.worlds.planning import greedy
 
 

@@ -5,7 +5,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from pvf._inputs.checks import check_probability
-from pvf.graphs.graph import Graph, GraphLike, as_weights, own_states
+from pvf._inputs.vertices import own_states
+from pvf._inputs.weights import as_weights
+from pvf._numerics.threads import one_blas_thread
+from pvf.graphs.graph import Graph, GraphLike
 from pvf.graphs.transitions import transition_graph
 from pvf.samples import Samples
 
@@ -13,42 +16,59 @@ MOST_VERTICES = 2000
 RAREST = 1e-10  # a smaller share of the walk's time is mostly rounding error
 
 
+@one_blas_thread()
 def directed_graph(graph: GraphLike | Samples, teleport: float = 0.01) -> Graph:
-    """The symmetric weights (diag(ψ)P + Pᵀdiag(ψ))/2 of Chung's directed Laplacians.
+    r"""The symmetric weights whose Laplacians are Chung's directed Laplacians.
 
-    The walk P follows the directed weights, or for samples each move seen, with unit
-    weights and no self-loops. With probability η = `teleport`, and always at a dead
-    end, it jumps to a random vertex. The result's `degrees` are its stationary
-    distribution ψ. Jumps make it dense, so the limit is 2,000 vertices.
+    .. math:: \tfrac12 \left( \Psi P + P^\top \Psi \right)
 
+    Here :math:`P` is the walk along the directed edges, and the diagonal of
+    :math:`\Psi` is its stationary distribution :math:`\psi`.
+
+    Parameters
+    ----------
+    graph : Samples, Graph, networkx graph, sparse matrix or array
+        Directed weights on at most 2,000 vertices, since the result is dense. Samples
+        give an edge of weight 1 for each move seen, and no self-loops.
+    teleport : float
+        The probability :math:`\eta` that the walk jumps to a random vertex. At a dead
+        end it always does.
+
+    Returns
+    -------
+    Graph
+        Its `degrees` are :math:`\psi`.
+
+    Examples
+    --------
     >>> cycle = [[0, 1, 0], [0, 0, 1], [1, 0, 0]]
-    >>> 6 * directed_graph(cycle, teleport=0).weights.toarray()
+    >>> 6 * pvf.directed_graph(cycle, teleport=0).weights.toarray()
     array([[0., 1., 1.],
            [1., 0., 1.],
            [1., 1., 0.]])
     """
-    teleport = check_probability("teleport", teleport)
-    vertices, weights = _vertices_and_weights(graph)
-    size = len(vertices)
-    if size > MOST_VERTICES:
+    eta = check_probability("teleport", teleport)
+    vertices, W = _vertices_and_weights(graph)
+    n = len(vertices)
+    if n > MOST_VERTICES:
         raise ValueError(
             f"a directed graph is dense, so it is limited to {MOST_VERTICES:,} "
-            f"vertices, not {size:,}; merge states, or ignore direction with "
+            f"vertices, not {n:,}; merge states, or ignore direction with "
             f"transition_graph(samples) or (W + W.T) / 2"
         )
-    walk = weights.toarray()
-    walk[~walk.any(axis=1)] = 1
-    walk = (1 - teleport) * walk / walk.sum(axis=1, keepdims=True) + teleport / size
-    psi = np.zeros(size)
-    if teleport > RAREST or connected_components(walk > 0, connection="strong")[0] == 1:
+    P = W.toarray()
+    P[~P.any(axis=1)] = 1
+    P = (1 - eta) * P / P.sum(axis=1, keepdims=True) + eta / n
+    psi = np.zeros(n)
+    if eta > RAREST or connected_components(P > 0, connection="strong")[0] == 1:
         # ψP = ψ and Σψ = 1, as one system.
-        psi = np.linalg.solve(np.eye(size) - walk.T + 1 / size, np.full(size, 1 / size))
+        psi = np.linalg.solve(np.eye(n) - P.T + 1 / n, np.full(n, 1 / n))
     if psi.min() <= RAREST * psi.max():
         raise ValueError(
             f"with teleport={teleport}, the walk never or almost never returns to some "
             f"vertices, as they are transient or out of reach; try teleport=0.01"
         )
-    flow = psi[:, None] * walk
+    flow = psi[:, None] * P
     return vertices.reweighted((flow + flow.T) / 2)
 
 
@@ -56,9 +76,9 @@ def _vertices_and_weights(graph: GraphLike | Samples) -> tuple[Graph, sparse.csr
     """An undirected graph that names the vertices, and the weights with direction."""
     if isinstance(graph, Samples):
         vertices, (_, starts, ends) = transition_graph(graph), graph.indexed()
-        moves = (starts != ends).astype(float), (starts, ends)
-        return vertices, sparse.csr_array(moves, shape=vertices.weights.shape).sign()
-    weights = as_weights(graph)
+        moved = starts != ends, (starts, ends)
+        return vertices, 1.0 * sparse.csr_array(moved, vertices.weights.shape)
+    W = as_weights(graph)
     if not isinstance(graph, Graph):
-        graph = Graph(weights + weights.T, own_states(graph, weights.shape[0]))
-    return graph, weights
+        graph = Graph(W + W.T, own_states(graph, W.shape[0]))
+    return graph, W

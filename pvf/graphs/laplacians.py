@@ -10,12 +10,29 @@ KINDS = ("combinatorial", "normalized", "random_walk")
 
 
 def laplacian(graph: GraphLike, kind: str = "combinatorial") -> sparse.csr_array:
-    """The sparse matrix L = D − W, D^(−1/2) L D^(−1/2), or D⁻¹L = I − P.
+    r"""The combinatorial, the normalized or the random-walk Laplacian.
 
-    `kind` is "combinatorial", "normalized" or "random_walk", in that order. An
-    isolated vertex has a row of zeros in all three.
+    .. math::
 
-    >>> laplacian([[0, 1, 0], [1, 0, 1], [0, 1, 0]]).toarray()
+        L &= D - W \\
+        \mathcal{L} &= D^{-1/2} L D^{-1/2} \\
+        L_{rw} &= D^{-1} L = I - P
+
+    Parameters
+    ----------
+    graph : Graph, networkx graph, sparse matrix or array
+        The weights :math:`W`.
+    kind : {"combinatorial", "normalized", "random_walk"}
+        Which of the three to make.
+
+    Returns
+    -------
+    scipy.sparse.csr_array of shape (n, n)
+        A new matrix. An isolated vertex has a row of zeros in all three.
+
+    Examples
+    --------
+    >>> pvf.laplacian([[0, 1, 0], [1, 0, 1], [0, 1, 0]]).toarray()
     array([[ 1., -1.,  0.],
            [-1.,  2., -1.],
            [ 0., -1.,  1.]])
@@ -23,23 +40,20 @@ def laplacian(graph: GraphLike, kind: str = "combinatorial") -> sparse.csr_array
     if kind not in KINDS:
         raise ValueError(f"the Laplacian must be one of {KINDS}, not {kind!r}")
     graph = as_graph(graph)
-    if graph.weights.data.max(initial=0) > 1e307 / len(graph):
-        raise ValueError("the weights are so large that sums overflow; scale them down")
     # A self-loop cancels in D − W. Dropping it first spares the light edges beside it.
-    edges = graph.weights - sparse.diags_array(graph.weights.diagonal())
-    operator = (sparse.diags_array(edges.sum(axis=1)) - edges).tocsr()
+    W = graph.weights - sparse.diags_array(graph.weights.diagonal())
+    L = (sparse.diags_array(W.sum(axis=1)) - W).tocsr()
     if kind == "combinatorial":
-        return operator
-    mass = masses(graph)
-    rows = np.repeat(np.arange(len(graph)), np.diff(operator.indptr))
-    if kind == "normalized":
-        root = np.sqrt(mass)
-        # In turn, since a product of tiny roots loses digits; in order, for symmetry.
-        ends = root[rows], root[operator.indices]
-        operator.data = operator.data / np.maximum(*ends) / np.minimum(*ends)
+        return L
+    d = masses(graph)
+    i, j = L.tocoo().coords  # the row and the column of each entry
+    if kind == "random_walk":
+        L.data /= d[i]
     else:
-        operator.data /= mass[rows]
-    return operator
+        # In turn, since a product of tiny roots loses digits; in order, for symmetry.
+        roots = np.sqrt(d)[i], np.sqrt(d)[j]
+        L.data = L.data / np.maximum(*roots) / np.minimum(*roots)
+    return L
 
 
 def masses(graph: Graph) -> Array:

@@ -10,15 +10,9 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from pvf._inputs.checks import (
-    Array,
-    as_numbers,
-    as_points,
-    check_count,
-    check_positive,
-    refuse,
-)
-from pvf._numerics.threads import in_halves
+from pvf._inputs import checks
+from pvf._inputs.checks import Array, as_points
+from pvf._numerics.threads import in_turns
 from pvf.graphs.graph import Graph
 
 TIE = 1e-9  # distances this close, as a share of their size, count as equal
@@ -34,21 +28,43 @@ def knn_graph(
     scale: ArrayLike = 1.0,
     alpha: float = 0.0,
 ) -> "NeighborGraph":
-    """Join each point to its `neighbors` nearest, and to any that tie with the last.
+    r"""Join each point to its nearest neighbours, with Gaussian weights.
 
-    An edge has the weight νᵢ exp(−d²/σ₁) νⱼ, where d is measured after dividing each
-    coordinate by its `scale`. By default σ₁ is the square of the median distance to
-    the last neighbour. The density weight is νᵢ = qᵢ^(−alpha), for qᵢ = Σⱼ exp(−d²/σ₁)
-    over i and its neighbours. With alpha = 1, and neighbours that reach past the
-    Gaussian's width, the random walk no longer depends on how densely points lie.
+    .. math::
 
-    Vertex i is point i. Copies of a point count as one neighbour and share all edges.
+        W_{ij} = \nu_i \, e^{-\mathrm{dist}(i, j)^2 / \sigma_1} \, \nu_j
 
-    >>> knn_graph([[0], [10], [30]], neighbors=1, sigma1=4, scale=10).degrees.round(3)
+    The density weight is :math:`\nu_i = q_i^{-\alpha}`, where :math:`q_i` is the sum of
+    the Gaussians over point i and its neighbours.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        The vertices. Copies of a point count as one neighbour and share all edges.
+    neighbors : int
+        How many points to join each one to. Any that tie with the last are joined too.
+    sigma1 : float, optional
+        The Gaussian's squared width. The default is the square of the median distance
+        to the last neighbour.
+    scale : float or array_like of shape (d,)
+        Each coordinate is divided by this before distances are measured.
+    alpha : float
+        From 0 to 1. At 1, with neighbours that reach past the Gaussian's width, the
+        random walk does not depend on how densely the points lie.
+
+    Returns
+    -------
+    NeighborGraph
+        Its `states` are the points.
+
+    Examples
+    --------
+    >>> line = pvf.knn_graph([[0], [10], [30]], neighbors=1, sigma1=4, scale=10)
+    >>> line.degrees.round(3)
     array([0.779, 1.147, 0.368])
     """
     size = len(as_points("points", points))
-    if check_count("neighbors", neighbors) > max(size - 1, 1):
+    if checks.check_count("neighbors", neighbors) > max(size - 1, 1):
         raise ValueError(f"there are only {size} points, so neighbors must be fewer")
 
     def reach(tree: KDTree) -> Array:
@@ -64,30 +80,60 @@ def radius_graph(
     scale: ArrayLike = 1.0,
     alpha: float = 0.0,
 ) -> "NeighborGraph":
-    """Join the scaled points that lie within `radius`, weighted as in `knn_graph`.
+    """Join the points that lie within a radius, weighted as in `knn_graph`.
 
-    By default σ₁ is the square of the radius.
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        The vertices.
+    radius : float
+        The longest edge, after scaling.
+    sigma1 : float, optional
+        The Gaussian's squared width. The default is the square of the radius.
+    scale : float or array_like of shape (d,)
+        Each coordinate is divided by this before distances are measured.
+    alpha : float
+        The exponent of the density weights, from 0 to 1.
 
-    >>> radius_graph([[0], [1], [3]], radius=1.5)
+    Returns
+    -------
+    NeighborGraph
+        Its `states` are the points.
+
+    Examples
+    --------
+    >>> pvf.radius_graph([[0], [1], [3]], radius=1.5)
     NeighborGraph(3 vertices, 1 edges)
     """
-    radius = check_positive("radius", radius)
+    radius = checks.check_positive("radius", radius)
     return NeighborGraph(points, lambda t: np.full(t.n, radius), sigma1, scale, alpha)
 
 
 def farthest_points(points: ArrayLike, count: int) -> Array:
-    """The rows of `count` landmarks: row 0, then always the farthest from all so far.
+    """Evenly spread landmarks: the first point, then always the farthest from them all.
 
-    There are fewer if the distinct points run out.
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        The points to choose among.
+    count : int
+        How many to choose. There are fewer if the distinct points run out.
 
-    >>> farthest_points([[0], [1], [4], [9], [9]], count=5)
+    Returns
+    -------
+    ndarray of int
+        The rows of `points` that were chosen, in order.
+
+    Examples
+    --------
+    >>> pvf.farthest_points([[0], [1], [4], [9], [9]], count=5)
     array([0, 3, 2, 1])
     """
     points = np.ascontiguousarray(as_points("points", points))
     gaps = np.full(len(points), np.inf)
     chosen: list[int] = []
     rounding = TIE * np.ptp(points, axis=0).max() if len(points) else 0
-    for _ in range(min(check_count("count", count), len(points))):
+    for _ in range(min(checks.check_count("count", count), len(points))):
         if (widest := gaps.max()) <= rounding**2:
             break
         chosen.append(int(np.argmax(gaps >= (1 - TIE) * widest)))
@@ -98,8 +144,32 @@ def farthest_points(points: ArrayLike, count: int) -> Array:
 class NeighborGraph(Graph):
     """A graph that can also join new points to its vertices, the landmarks.
 
-    Its `states` are the points as given, and its `coordinates` are states / `scale`.
-    `reach` gives the radius within which each point of a tree takes its neighbours.
+    `knn_graph` and `radius_graph` make one. Its `states` are the points as given, and
+    its `coordinates` are those points divided by `scale`.
+
+    Parameters
+    ----------
+    points, sigma1, scale, alpha
+        As in `knn_graph`.
+    reach : callable
+        Given a k-d tree of the distinct scaled points, it returns the radius within
+        which each of them takes its neighbours.
+
+    Attributes
+    ----------
+    scale : ndarray
+        What each coordinate is divided by.
+    sigma1 : float
+        The Gaussian's squared width.
+    alpha : float
+        The exponent of the density weights.
+    nu : ndarray of shape (n,)
+        Each landmark's density weight.
+
+    Examples
+    --------
+    >>> pvf.knn_graph([[0], [2], [4]], neighbors=1).sigma1
+    4.0
     """
 
     scale: Array
@@ -120,8 +190,8 @@ class NeighborGraph(Graph):
         scale: ArrayLike,
         alpha: float,
     ) -> None:
-        points, scale = as_points("points", points), as_numbers("scale", scale).copy()
-        refuse("scale", scale, scale <= 0, "points are divided by it; make it positive")
+        points, scale = as_points("points", points), checks.as_numbers("scale", scale)
+        checks.refuse("scale", scale, scale <= 0, "a scale must be positive")
         if not len(points) or scale.shape not in ((), points.shape[1:]):
             raise ValueError(
                 f"a graph needs at least one point, and one scale or one for each "
@@ -137,33 +207,50 @@ class NeighborGraph(Graph):
         radii = reach(tree)
         if sigma1 is None:
             sigma1 = float(np.median(radii)) ** 2 or 1.0
-        sigma1 = check_positive("sigma1", sigma1)
+        sigma1 = checks.check_positive("sigma1", sigma1)
 
-        weights = _gaussian_weights(scaled, radii[place], sigma1)
-        nu = (1 + weights.sum(axis=1)) ** -float(alpha)
-        weights = sparse.diags_array(nu) @ weights @ sparse.diags_array(nu)
-        super().__init__(weights, points, scaled)
-        self.scale, self.sigma1, self.alpha, self.nu = scale, sigma1, alpha, nu
-        self._tree, self._first, self._copies = tree, first, copies
+        W = _gaussian_weights(scaled, radii[place], sigma1)
+        nu = (1 + W.sum(axis=1)) ** -float(alpha)
+        W = sparse.diags_array(nu) @ W @ sparse.diags_array(nu)
+        super().__init__(W, points, scaled)
+        self._set(scale=scale, sigma1=sigma1, alpha=alpha, nu=nu)
         # A new point's weights fade out, so it needs more neighbours than a landmark.
-        typical = np.median(np.diff(weights[first][:, first].indptr))
-        self._nearest = min(int(1.25 * typical) + 2, tree.n)
+        typical = np.median(np.diff(W[first][:, first].indptr))
+        nearest = min(int(1.25 * typical) + 2, tree.n)
         # From further out the landmarks all look equally far, and then d² overflows.
         margin = 1e4 * np.ptp(distinct, axis=0).max() * scale
-        self._box = points.min(axis=0) - margin, points.max(axis=0) + margin
+        box = points.min(axis=0) - margin, points.max(axis=0) + margin
+        self._set(_tree=tree, _first=first, _copies=copies, _nearest=nearest, _box=box)
 
     def links(self, states: Any) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Weights w and shares s, from each state (row) to each vertex (column).
+        r"""Join new points to their nearest landmarks.
 
-        The weights are ν(x) exp(−d²/σ₁) νⱼ, as on the edges. The shares are
-        Shepard's: they go as 1/d² and sum to 1, so a landmark gives itself everything.
-        Both fade to zero at the first landmark left out, so that neither jumps when
-        the set of neighbours changes.
+        Both results fade to zero at the first landmark that is left out, so that
+        neither jumps when a moving point changes its neighbours.
+
+        Parameters
+        ----------
+        states : array_like of shape (m, d)
+            The new points.
+
+        Returns
+        -------
+        weights : scipy.sparse.csr_array of shape (m, n)
+            The Gaussian weights :math:`W_{xj}`, made as those of the edges are.
+        shares : scipy.sparse.csr_array of shape (m, n)
+            Shepard's weights. They fall as the square of the distance and sum to 1, so
+            a landmark gives itself everything.
+
+        Examples
+        --------
+        >>> weights, shares = pvf.knn_graph([[0], [3]], neighbors=1).links([[1]])
+        >>> shares.toarray().round(3)
+        array([[0.8, 0.2]])
         """
         points = as_points("states", states, self.states.shape[1]).clip(*self._box)
         distances, near = self._tree.query(points / self.scale, self._nearest + 1)
         distances, edge, near = distances[:, :-1], distances[:, -1:], near[:, :-1]
-        vertices, closest = self._first[near], distances[:, :1]
+        j, closest = self._first[near], distances[:, :1]
         # Squaring twice is far quicker than a fourth power. All may tie with the edge.
         fade = 1 - np.square(_ratio(distances, edge) ** 2) + LIGHTEST
         fade /= fade[:, :1]
@@ -172,38 +259,69 @@ class NeighborGraph(Graph):
         exponents = distances**2 / self.sigma1
         exponents -= (exponents[:, :1] - 1).clip(min=0)
         weights = np.exp(-exponents) * fade * self._copies[near]
-        weights *= weights.sum(axis=1, keepdims=True) ** -self.alpha * self.nu[vertices]
+        weights *= weights.sum(axis=1, keepdims=True) ** -self.alpha * self.nu[j]
 
         shares = (fade * _ratio(closest, distances)) ** 2
         shares /= shares.sum(axis=1, keepdims=True)
-        places = vertices.ravel(), self._nearest * np.arange(len(points) + 1)
-        shape = len(points), len(self)
-        return (
-            sparse.csr_array((weights.ravel(), *places), shape),
-            sparse.csr_array((shares.ravel(), *places), shape),
-        )
+        places = j.ravel(), self._nearest * np.arange(len(points) + 1)
+        W = sparse.csr_array((weights.ravel(), *places), (len(points), len(self)))
+        return W, sparse.csr_array((shares.ravel(), *places), W.shape)
 
     def interpolate(self, vectors: Array, states: Any) -> Array:
-        """Σ sⱼ(x) vectors[j] at each point x: continuous, and exact at landmarks."""
+        """Functions on the landmarks, averaged by each point's shares in them.
+
+        Parameters
+        ----------
+        vectors : ndarray of shape (n, k)
+            One function in each column.
+        states : array_like of shape (m, d)
+            Any points.
+
+        Returns
+        -------
+        ndarray of shape (m, k)
+            The functions, which are continuous and are exact at the landmarks.
+
+        Examples
+        --------
+        >>> pair = pvf.knn_graph([[0], [3]], neighbors=1)
+        >>> pair.interpolate([0, 10], [[0], [1]]).round(3)
+        array([0., 2.])
+        """
         table = np.ascontiguousarray(vectors)
         return self.extend(lambda _, shares: shares @ table, states)
 
     def extend(self, rule: Callable[..., Array], states: Any) -> Array:
-        """`rule(*links(states))` in batches, so only the answer takes much memory."""
+        """Apply a rule to the `links` of many points, a batch at a time.
+
+        Parameters
+        ----------
+        rule : callable
+            Given a batch's weights and shares, it returns a row for each point. Two
+            threads may call it at once.
+        states : array_like of shape (m, d)
+            Any points.
+
+        Returns
+        -------
+        ndarray
+            The rows for all the points. Little else is held in memory.
+
+        Examples
+        --------
+        >>> pair = pvf.knn_graph([[0], [3]], neighbors=1)
+        >>> pair.extend(lambda weights, shares: shares.argmax(axis=1), [[1], [2]])
+        array([0, 1])
+        """
         points, step = as_points("states", states), BATCH // self._nearest + 1
         if len(points) <= step:
             return rule(*self.links(points))
         rows = np.empty((len(points), *rule(*self.links(points[:1])).shape[1:]))
 
-        def fill(half: slice) -> None:
-            for start in range(half.start, half.stop, BATCH):
-                some = points[start : min(start + BATCH, half.stop)].clip(*self._box)
-                # Searches are quicker if each is near the last, as in a tree's order.
-                order = KDTree(some / self.scale, 64, balanced_tree=False).indices
-                for batch in np.split(order, range(step, len(some), step)):
-                    rows[start + batch] = rule(*self.links(some[batch]))
+        def fill(start: int, _: object) -> None:
+            rows[start : start + step] = rule(*self.links(points[start : start + step]))
 
-        in_halves(fill, len(points), len(points) * self._nearest)
+        in_turns(fill, range(0, len(points), step), helped=True)
         return rows
 
 

@@ -7,13 +7,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pvf._inputs.checks import (
-    Array,
-    as_numbers,
-    check_positive,
-    check_probability,
-    refuse,
-)
+from pvf._inputs import checks
+from pvf._inputs.checks import Array
+from pvf._inputs.columns import as_vertex_values
 from pvf.graphs.graph import Graph, GraphLike, as_graph
 
 FAINT = 1e-9  # an eigensolver can barely tell a lighter edge from none
@@ -25,68 +21,91 @@ def reward_adapted(
     values: ArrayLike,
     sigma1: float = np.inf,
     sigma2: float = np.inf,
-    f: Callable[[Array, Array], ArrayLike] = lambda here, there: abs(here - there),
+    f: Callable[[Array, Array], ArrayLike] | None = None,
     *,
     floor: float = 0.0,
 ) -> Graph:
-    """Multiply the weight of each edge by exp(−dist(i, j)²/σ₁ − f(Vᵢ, Vⱼ)/σ₂).
+    r"""Weaken the edges across which the value changes, multiplying each weight by
 
-    `values` has one V for each vertex, and `f` takes two arrays of them. Distances come
-    from the graph's coordinates, or are 1 if it has none. If every factor would be
-    under 1e-100, all are scaled up alike, which changes no eigenvector's shape.
+    .. math::
 
-    Small σs can all but cut the graph into pieces, so that its eigenvectors hang on
-    weights lost to rounding. That is refused. With a `floor` such as 1e-6, no factor
-    falls below that share of the largest, and every σ can be used.
+        \exp\left( -\frac{\mathrm{dist}(i, j)^2}{\sigma_1}
+                   - \frac{f(V_i, V_j)}{\sigma_2} \right)
 
+    If every factor would be under 1e-100, all are scaled up alike, which changes no
+    eigenvector's shape.
+
+    Parameters
+    ----------
+    graph : Graph, networkx graph, sparse matrix or array
+        The edges. Distances come from its coordinates, or are 1 if it has none.
+    values : array_like of shape (n,)
+        The value :math:`V_i` of each of the graph's `states`.
+    sigma1, sigma2 : float
+        The two widths. Infinity leaves that term out. Widths so small that the graph
+        all but falls into pieces are refused, since rounding would decide its
+        eigenvectors.
+    f : callable, optional
+        A symmetric, non-negative function of two arrays of values. The default is
+        :math:`|V_i - V_j|`.
+    floor : float
+        No factor falls below this share of the largest. With a floor such as 1e-6,
+        every width can be used.
+
+    Returns
+    -------
+    Graph
+        The same vertices, with the new weights.
+
+    Examples
+    --------
     >>> path = [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
-    >>> reward_adapted(path, [0, 0, 1], sigma2=1).degrees.round(3)
+    >>> pvf.reward_adapted(path, [0, 0, 1], sigma2=1).degrees.round(3)
     array([1.   , 1.368, 0.368])
     """
-    graph, values = as_graph(graph), as_numbers("values", values)
-    sigmas = check_positive("sigma1", sigma1), check_positive("sigma2", sigma2)
-    floor = check_probability("floor", floor)
-    if values.shape != (len(graph),):
-        raise ValueError(
-            f"values must have shape ({len(graph)},), one for each vertex, not "
-            f"{values.shape}; for values by state id, pass values[graph.states]"
-        )
-    edges = graph.weights.tocoo(copy=True)
-    if not edges.nnz:
+    graph = as_graph(graph)
+    V = as_vertex_values("values", values, len(graph))
+    sigma1 = checks.check_positive("sigma1", sigma1)
+    sigma2 = checks.check_positive("sigma2", sigma2)
+    floor = checks.check_probability("floor", floor)
+    W = graph.weights.tocoo(copy=True)
+    if not W.nnz:
         return graph
-    here, there = edges.coords
-    gaps = as_numbers("f", f(values[here], values[there]))
-    if gaps.shape != here.shape or not np.allclose(
-        gaps, np.asarray(f(values[there], values[here])), atol=0
-    ):
-        raise ValueError("f(a, b) must give a number for each pair, and equal f(b, a)")
-    refuse("f", gaps, gaps < 0, "f may not be negative")
-    squares = np.ones(edges.nnz)
+    i, j = W.coords
+    gaps = np.abs(V[i] - V[j]) if f is None else _gaps(f, V[i], V[j])
+    squares = np.ones(W.nnz)
     if graph.coordinates is not None:
-        squares = ((graph.coordinates[here] - graph.coordinates[there]) ** 2).sum(1)
+        squares = ((graph.coordinates[i] - graph.coordinates[j]) ** 2).sum(axis=1)
 
     # Set aside what all edges share, or a huge dist²/σ₁ would swallow the other term.
-    terms = list(zip((squares, gaps), sigmas, strict=True))
     with np.errstate(over="ignore"):
-        shared = sum(term.min() / sigma for term, sigma in terms)
-        exponents = sum((term - term.min()) / sigma for term, sigma in terms)
+        shared = squares.min() / sigma1 + gaps.min() / sigma2
+        exponents = (squares - squares.min()) / sigma1 + (gaps - gaps.min()) / sigma2
     exponents = np.nan_to_num(exponents)
     factors = np.exp(-(exponents - exponents.min()).clip(max=LARGEST_EXPONENT))
     factors = factors.clip(min=floor)
-    _refuse_if_shattered(edges, factors >= FAINT)
-    edges.data *= factors * np.exp(-min(shared + exponents.min(), LARGEST_EXPONENT))
-    return graph.reweighted(edges)
+    _refuse_if_shattered(W, factors >= FAINT)
+    W.data *= factors * np.exp(-min(shared + exponents.min(), LARGEST_EXPONENT))
+    return graph.reweighted(W)
 
 
-def _refuse_if_shattered(edges: sparse.coo_array, firm: Array) -> None:
+def _gaps(f: Callable[[Array, Array], ArrayLike], a: Array, b: Array) -> Array:
+    """The reader's own f(a, b), checked."""
+    gaps, mirrored = checks.as_numbers("f", f(a, b)), np.asarray(f(b, a))
+    if gaps.shape != a.shape or not np.allclose(gaps, mirrored, atol=0):
+        raise ValueError("f(a, b) must give a number for each pair, and equal f(b, a)")
+    checks.refuse("f", gaps, gaps < 0, "f may not be negative")
+    return gaps
+
+
+def _refuse_if_shattered(W: sparse.coo_array, firm: Array) -> None:
     """One faint cut is safe: its eigenvector is a step, however faint the cut is.
 
     With two, their order hangs on the faint weights, and so does a lone vertex's value.
     """
-    strong = sparse.coo_array((edges.data * firm, edges.coords), edges.shape) > 0
-    pieces = connected_components(strong)[0]
-    stranded = np.setdiff1d(edges.row, edges.row[firm])
-    if len(stranded) or pieces > connected_components(edges)[0] + 1:
+    pieces = connected_components(sparse.coo_array((firm, W.coords), W.shape) > 0)[0]
+    stranded = np.setdiff1d(W.row, W.row[firm])
+    if len(stranded) or pieces > connected_components(W)[0] + 1:
         raise ValueError(
             f"sigma1 or sigma2 is so small that weights underflow: the graph falls "
             f"into {pieces} pieces, and rounding would decide its eigenvectors; raise "

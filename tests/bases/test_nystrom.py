@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from pvf import eigenbasis
-from pvf.bases.nystrom import Nystrom
+from pvf.bases.nystrom import nystrom
 from pvf.graphs.laplacians import KINDS
 from pvf.graphs.neighbors import knn_graph, radius_graph
 
@@ -82,8 +82,10 @@ def test_nothing_jumps_where_the_neighbours_change(kind):
 def test_the_formulas_are_exact_on_the_graphs_own_rows(kind):
     graph = knn_graph(circle(np.arange(60) * np.pi / 30), 4)
     basis = eigenbasis(graph, 9, kind)
-    extension = Nystrom(graph, basis.vectors, basis.eigenvalues, kind)
-    assert_allclose(extension.estimate(graph.weights), basis.vectors, atol=1e-6)
+    again = nystrom(
+        graph.weights, basis.vectors, basis.eigenvalues, graph.degrees, kind
+    )
+    assert_allclose(again, basis.vectors, atol=1e-6)
 
 
 @each_laplacian

@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 import numpy as np
 import qdldl
+from numpy.typing import NDArray as Array
 from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import splu
 
-from pvf._inputs.checks import Array
+from pvf._numerics.canonical import starts
 
 Map = Callable[[Array], Array]
 HUGE = 300_000  # vertices
@@ -20,23 +21,29 @@ HUGE = 300_000  # vertices
 
 def fills_in(operator: sparse.csr_array) -> bool:
     """Whether factors would fill in: a breadth-first front of w costs w² entries."""
-    order, parents = breadth_first_order(operator, 0)
-    position = np.zeros(operator.shape[0])
-    position[order] = np.arange(len(order))
-    front = (position[order[1:]] - position[parents[order[1:]]]).max(initial=0)
-    cycles = (operator.nnz - 3 * len(position)) / 2  # a tree never fills in
+    # A hub brings every vertex near, but it is eliminated last and costs only one row.
+    plain = np.diff(operator.indptr) ** 2.0 < operator.shape[0] + 100
+    if not plain.all():
+        operator = operator[plain][:, plain]
+    cycles = (operator.nnz - 3 * operator.shape[0]) / 2  # a tree never fills in
+    if cycles <= 400:
+        return False
+    position = np.argsort(reverse_cuthill_mckee(operator, symmetric_mode=True))
+    front = (
+        position[operator.indices] - position.repeat(np.diff(operator.indptr))
+    ).max()
     # A squared front is up to about twice the entries of L in a plane; more in a solid.
     return min(front, cycles) ** 2 > max(2 * operator.nnz, 400**2)
 
 
 def inverse(operator: sparse.csr_array, shift: float) -> Map:
-    """x ↦ (L + shift·I)⁻¹x. The matrix is positive definite, so it needs no pivots.
+    """x ↦ (L − shift·I)⁻¹x. Few eigenvalues lie below the shift, so it takes no pivots.
 
     SuperLU works on dense blocks, which pays in a huge world with few walls. On lighter
     factors its threads queue for a lock, while QDLDL's run side by side.
     """
     size = operator.shape[0]
-    shifted = operator + shift * sparse.eye_array(size)
+    shifted = operator - shift * sparse.eye_array(size)
     if size < HUGE or operator.nnz < 4.7 * size:  # an open grid has 5 entries a row
         return qdldl.Solver(sparse.tril(shifted, format="csr").T, upper=True).solve
     factors = splu(
@@ -75,7 +82,7 @@ def _survey(operator: sparse.csr_array, count: int, steps: int = 60) -> Array:
     A random unit vector has a share of about 1/n in each eigenvector, and a few plain
     Lanczos steps show how those shares lie along the spectrum (Gauss quadrature).
     """
-    vector = np.random.default_rng(0).uniform(-1, 1, operator.shape[0])
+    vector = starts(1, operator.shape[0])[0]
     previous, vector = 0 * vector, vector / np.linalg.norm(vector)
     small, length = np.zeros((steps + 1, steps + 1)), 0.0
     for step in range(steps):

@@ -7,18 +7,27 @@ here depend only on the eigenspace and on the order of the vertices:
    come first. On a square grid this separates cos(x) from cos(y).
 2. Among those that still tie, each vector is as large as it can be at the first vertex
    where it can clearly differ from zero. So a path has +cos, and a ring cos, then sin.
+
+Both need the whole eigenspace, which on a star is too large to find. So from 64 copies
+on, the vectors are instead those nearest to a fixed sequence of random vectors. Lanczos
+starts from that sequence, so it finds exactly the ones that are wanted.
 """
 
 import numpy as np
+from numpy.typing import NDArray as Array
 from scipy import sparse
-
-from pvf._inputs.checks import Array
 
 # Eigenvalues this close, as a share of the operator's norm, differ only by rounding.
 RESOLUTION = 1e-12
 # These two are not round numbers, so that no tidy example lands exactly on them.
 CLEARLY_NONZERO = 7.3e-4
 CLEARLY_DIFFERENT = 1.7e-4
+MANY_COPIES = 64
+
+
+def starts(count: int, size: int) -> Array:
+    """The first `count` of the fixed random vectors, as rows."""
+    return np.random.default_rng(0).uniform(-1, 1, (count, size))
 
 
 def ties(values: Array, floor: Array | float, relative: float = 1e-9) -> list[Array]:
@@ -35,16 +44,20 @@ def ties(values: Array, floor: Array | float, relative: float = 1e-9) -> list[Ar
 def canonical(
     operator: sparse.csr_array, null: Array, values: Array, vectors: Array, k: int
 ) -> Array:
-    """The first k of `vectors`, turned and signed by the two rules.
+    """The first k of `vectors`, turned and signed by these rules.
 
     `operator` is a symmetric Laplacian of norm about 1, with null vector `null`.
     """
     chosen = np.array(vectors[:, :k], order="F")
     repeats = [run for run in ties(values, RESOLUTION) if len(run) > 1 and run[0] < k]
     if repeats:
-        differences = _consecutive_differences(operator, null)
+        differences = _differences(operator, null)
     for run in repeats:
-        space = vectors[:, run]
+        space, wanted = vectors[:, run], run[run < k]
+        if len(run) >= MANY_COPIES:
+            shadows = starts(len(wanted), len(null)) @ space
+            chosen[:, wanted] = space @ np.linalg.qr(shadows.T).Q
+            continue
         steps = differences @ space
         energies, rotation = np.linalg.eigh(-steps.T @ steps)
         floor = RESOLUTION + CLEARLY_DIFFERENT * values[run[0]]
@@ -57,9 +70,7 @@ def canonical(
     return chosen
 
 
-def _consecutive_differences(
-    operator: sparse.csr_array, null: Array
-) -> sparse.csr_array:
+def _differences(operator: sparse.csr_array, null: Array) -> sparse.csr_array:
     """B such that ‖Bφ‖² is the part of φᵀLφ on edges from i to i + 1 (modulo n)."""
     here = np.arange(len(null))
     ahead = np.roll(here, -1)

@@ -13,72 +13,71 @@ turns. Vectors are rows here, which keeps each one contiguous in memory.
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray as Array
 
-from pvf._inputs.checks import Array
-from pvf._numerics.threads import in_turns, mixed
-from pvf.bases.canonical import ties
-from pvf.bases.transforms import Map
+from pvf._numerics.canonical import starts, ties
+from pvf._numerics.threads import in_halves, in_turns
+from pvf._numerics.transforms import Map
 
 LONG = 4000  # entries; on shorter vectors a second thread only gets in the way
+MOST_ENTRIES = 10**9  # in Q
 
 
-def lanczos(transform: Map, null: Array, k: int, width: int, room: int) -> Array | None:
-    """Rows that span the top k eigenvectors orthogonal to `null`, and width − 1 more.
+def lanczos(T: Map, known: Array, k: int, width: int, drift: float) -> tuple:
+    """The top k + width − 1 eigenvectors orthogonal to `known`, and how many converged.
 
-    Gives fewer rows as soon as `width` copies turn up, and None if a basis of `room`
-    vectors is not enough.
+    There are fewer if `width` copies turn up. The rows of Q may lose their
+    orthogonality by `drift` before it is restored.
     """
-    space, steps = Krylov(transform, null, width, room), 7 * width
-    usual = min(int(2.3 * k) + 12 * width, room - width)
-    while steps + width <= room:
-        basis, small = space.grow(steps)
+    size = known.shape[1]
+    room = min(8 * k + 80 * width + 200, size - len(known), MOST_ENTRIES // size)
+    space, last = Krylov(T, known, width, room, drift), room - width
+    steps, usual = 7 * width, int(2.3 * k) + 12 * width
+    while True:
+        basis, small = space.grow(steps := min(steps, last))
         values, mixes = _top(small[:steps], k, width)
         # Ty/θ is nearer to the eigenvector than y is, and costs no further T.
         mixes = mixes @ small.T / values[:, None]
         errors = np.linalg.norm(mixes[:, steps:], axis=1)  # ‖Ty/θ − y‖
         # Nine digits, or fewer where θ = 1/λ is so large that L itself has fewer.
-        converged = steps > k + width and (errors <= 1e-9 + 1e-14 * values).all()
-        if converged or len(values) < min(k, steps):
-            return mixed(mixes, basis)
+        converged = np.cumprod(errors <= 1e-9 + 1e-14 * values).sum()
+        finished = steps > k + width and converged == len(values)
+        if finished or len(values) < min(k, steps) or steps == last:
+            return mixed(mixes, basis), converged
         # Look seldom until about as many steps as are usual, and then often.
         if steps < usual:
             steps = 2 * steps if 3 * steps < usual else usual
         else:
             steps += width + steps // 100 + (steps - usual) // 4
-    return None
 
 
 class Krylov:
-    """The rows Q of `basis`, which start with `null`, and H = QTQᵀ in `small`."""
+    """The rows Q of `basis`, which start with `known`, and H = QTQᵀ in `small`."""
 
-    def __init__(self, transform: Map, null: Array, width: int, room: int) -> None:
-        self.transform, self.width = transform, width
-        self.random = np.random.default_rng(0)
-        self.basis = np.empty((room + 1, len(null)))  # only rows in use take memory
-        self.basis[0] = null
-        for new in range(1, 1 + width):
-            start = self.random.uniform(-1, 1, len(null))
+    def __init__(self, T: Map, known: Array, width: int, room: int, drift: float):
+        self.T, self.width, self.drift, self.first = T, width, drift, len(known)
+        self.random = np.random.default_rng(1)
+        size, rows = known.shape[1], self.first + room
+        self.basis = np.empty((rows, size))  # only rows in use take memory
+        self.basis[: self.first] = known
+        for new, start in enumerate(starts(width, size), self.first):
             self.basis[new] = _unit(start, self.basis[:new], self.random)
-        self.small = np.zeros((room + 1, room + 1))
-        self.total = self.basis[: 1 + width].sum(axis=0)
-        self.steps = self.thorough_until = 0
+        self.small = np.zeros((rows, rows))
+        self.total = self.basis[: self.first + width].sum(axis=0)
+        self.done, self.thorough_until = self.first, 0
 
     def grow(self, steps: int) -> tuple[Array, Array]:
-        """Q and H without `null`, once T has been applied to `steps` rows in all."""
-        olds = range(self.steps + 1, steps + 1)
-        if len(self.total) > LONG:
-            in_turns(self._step, olds)
-        else:
-            for old in olds:
-                self._step(old, lambda: None)
-        self.steps, rows = steps, slice(1, steps + self.width + 1)
-        return self.basis[rows], self.small[rows, 1 : steps + 1]
+        """Q and H without `known`, once T has been applied to `steps` rows in all."""
+        olds = range(self.done, self.first + steps)
+        in_turns(self._step, olds, helped=len(self.total) > LONG)
+        self.done, rows = olds.stop, slice(self.first, olds.stop + self.width)
+        return self.basis[rows], self.small[rows, self.first : self.done]
 
     def _step(self, old: int, wait_for_turn: Callable[[], None]) -> None:
         """Make a new row from T of an old one. Only T overlaps the previous step."""
         basis, small, new = self.basis, self.small, old + self.width
-        vector = self.transform(basis[old])
-        vector -= (vector @ basis[0]) * basis[0]
+        vector = self.T(basis[old])
+        _remove(vector, basis[: self.first])
         wait_for_turn()
         # By symmetry, T of a vector has no part in any that is over `width` older.
         recent = slice(max(old - self.width, 0), new)
@@ -87,7 +86,7 @@ class Krylov:
         # until it shows in a product with their sum. Then clean two whole blocks, since
         # later rows inherit it from any row in those.
         left = length = np.linalg.norm(vector)
-        if new >= self.thorough_until and abs(self.total @ vector) > 1e-8 * length:
+        if new >= self.thorough_until and abs(self.total @ vector) > self.drift * left:
             self.thorough_until = new + 2 * self.width
         if new < self.thorough_until:
             small[:new, old] += _remove(vector, basis[:new])
@@ -96,6 +95,13 @@ class Krylov:
         basis[new] = vector / left if sound else _unit(vector, basis[:new], self.random)
         small[new, old] = left if sound else basis[new] @ vector
         self.total += basis[new]
+
+
+def mixed(mixes: Array, rows: Array) -> Array:
+    """`mixes @ rows`, for long rows."""
+    out = np.empty((len(mixes), size := rows.shape[1]))
+    in_halves(lambda h: np.matmul(mixes, rows[:, h], out=out[:, h]), size, rows.size)
+    return out
 
 
 def _top(small: Array, k: int, width: int) -> tuple[Array, Array]:
@@ -113,7 +119,7 @@ def _top(small: Array, k: int, width: int) -> tuple[Array, Array]:
 def _remove(vector: Array, rows: Array) -> Array:
     """Subtract from `vector` its parts along orthonormal `rows`, and return them."""
     parts = rows @ vector
-    vector -= parts @ rows
+    vector -= np.dot(parts, rows)  # `@` is slow on a single row
     return parts
 
 

@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from pvf import eigenbasis, rooms
-from pvf._numerics.threads import in_halves, in_turns, mixed, one_blas_thread
+from pvf._numerics.lanczos import mixed
+from pvf._numerics.threads import in_halves, in_turns, one_blas_thread
 
 
 def blas_threads():
@@ -40,7 +41,7 @@ def test_steps_overlap_but_finish_in_order():
         wait()
         finished.append(number)
 
-    in_turns(step, range(6))
+    in_turns(step, range(6), helped=True)
     assert finished == list(range(6))
 
 
@@ -52,7 +53,7 @@ def test_an_error_in_a_step_reaches_the_caller_and_stops_the_rest():
         finished.append(1 / (3 - number))
 
     with pytest.raises(ZeroDivisionError):
-        in_turns(step, range(9))
+        in_turns(step, range(9), helped=True)
     assert len(finished) == 3
 
 

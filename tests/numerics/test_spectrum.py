@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from pvf import as_graph, eigenbasis, knn_graph, laplacian
-from pvf.bases import lanczos, spectrum, transforms
+from pvf._numerics import lanczos, spectrum, transforms
 from pvf.graphs.laplacians import KINDS
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -272,10 +272,13 @@ def test_a_request_too_large_for_memory_is_refused():
         eigenbasis(path, 100_000)
 
 
-def test_an_inaccurate_answer_is_refused(monkeypatch):
-    monkeypatch.setattr(spectrum, "lanczos", lambda *_: np.eye(8, 400))
-    with pytest.raises(ValueError, match="residual"):
-        eigenbasis(nx.path_graph(400), 5)
+def test_an_inaccurate_answer_is_never_returned(monkeypatch):
+    def spoiled(*arguments):
+        rows, converged = lanczos.lanczos(*arguments)
+        return rows + 1e-6 * np.random.default_rng(0).random(rows.shape), converged
+
+    monkeypatch.setattr(spectrum, "lanczos", spoiled)
+    checker(grid(20, 23), "combinatorial")(5)
 
 
 @pytest.mark.parametrize(
@@ -286,9 +289,9 @@ def test_an_inaccurate_answer_is_refused(monkeypatch):
 def test_the_block_widens_only_past_the_number_of_copies(weights, widths, monkeypatch):
     tried = []
 
-    def spy(transform, null, k, width, room):
+    def spy(transform, known, k, width, drift):
         tried.append(width)
-        return lanczos.lanczos(transform, null, k, width, room)
+        return lanczos.lanczos(transform, known, k, width, drift)
 
     monkeypatch.setattr(spectrum, "lanczos", spy)
     checker(weights, "combinatorial")(12)

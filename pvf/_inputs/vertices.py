@@ -1,0 +1,83 @@
+"""The names of a graph's vertices, and the way from a name back to its row."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from pvf._inputs.checks import Array, as_ids, find, refuse_mask
+
+
+def own_states(graph: Any, size: int) -> Array:
+    """What a graph calls its vertices. A matrix only numbers them."""
+    if not hasattr(graph, "adjacency"):
+        return getattr(graph, "states", np.arange(size))
+    labels = np.fromiter(graph, dtype=object)
+    are_ids = all(isinstance(v, int | np.integer) and 0 <= v < 2**53 for v in labels)
+    return labels.astype(np.int64) if are_ids else labels
+
+
+def as_vertex_states(states: Any, n_states: int | None) -> tuple[Array, int | None]:
+    """The states as an array and, if they are ids, the number that they run below."""
+    states = np.asarray(states)
+    if states.ndim != 1 or states.dtype.kind not in "iu":
+        return states, n_states
+    ids = np.sort(as_ids("states", states, n_states))
+    if (repeated := ids[1:][ids[1:] == ids[:-1]]).size:
+        raise ValueError(f"state {repeated[0]} has two vertices; give it one")
+    return states.astype(np.int64), n_states or int(ids[-1]) + 1
+
+
+class RowsOfIds:
+    """Called on a batch of ids, it gives the row of each, or -1 if there is none."""
+
+    def __init__(self, states: Array, n_states: int) -> None:
+        self.ids, self.rows, self.count = np.sort(states), np.argsort(states), n_states
+
+    def __call__(self, states: Any) -> Array:
+        places = find(self.ids, as_ids("states", states, self.count))
+        return np.where(places < 0, -1, self.rows[places])
+
+
+class RowsOfLabels:
+    """Called on a batch of labels or points, it gives the row of each."""
+
+    def __init__(self, states: Array) -> None:
+        self.rows = {_hashable(label): row for row, label in enumerate(states.tolist())}
+        # Samples number their states, so numbers serve too where they cannot mislead.
+        if not any(isinstance(label, Real) for label in self.rows):
+            self.rows |= {row: row for row in range(len(states))}
+
+    def __call__(self, states: Any) -> Array:
+        if isinstance(states, str | tuple) and _hashable(states) in self.rows:
+            raise TypeError(f"give a batch of labels, such as [{states!r}], not one")
+        refuse_mask("states", states := list(states))
+        try:
+            return np.array([self.rows[_hashable(state)] for state in states], int)
+        except KeyError as error:
+            raise ValueError(f"the graph has no vertex labelled {error}") from None
+
+
+def as_side(graph: Any, members: Any) -> Array:
+    """One side of a cut as a mask, from a mask or from the states on that side."""
+    members = list(members)
+    if all(isinstance(member, bool | np.bool_) for member in members):
+        inside = np.array(members, bool)
+    else:
+        rows = graph.index(members)
+        if (rows < 0).any():
+            raise ValueError(f"the graph has no state {members[rows.argmin()]}")
+        inside = np.isin(np.arange(len(graph)), rows)
+        if len(members) == len(graph) > 2 >= inside.sum():
+            raise ValueError("these look like a mask of numbers; give it as booleans")
+    if len(inside) != len(graph) or inside.all() or not inside.any():
+        raise ValueError(
+            f"a cut must divide the graph's {len(graph)} vertices into two sides, but "
+            f"this set holds {inside.sum()} of {len(inside)}"
+        )
+    return inside
+
+
+def _hashable(label: Any) -> Any:
+    nested = isinstance(label, np.ndarray | list | tuple)
+    return tuple(map(_hashable, label)) if nested else label
