@@ -8,6 +8,7 @@ Aw = b, where
 LSPI makes π greedy for the result, and repeats.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -137,48 +138,51 @@ class Equations:
         self.coverage = Coverage.of(check_samples(samples))
         self.samples, self.basis, self.gamma = samples, basis, check_gamma(gamma)
         self.states, self.starts, self.ends = samples.indexed()
-        self.Phi = features_of(basis, self.states)
         self.allowed = self.coverage.allowed(self.states)
-        self.scales = column_scales(self.Phi)
-        sums = [self._sums(samples.actions == a) for a in range(samples.n_actions)]
+        self.Phi = features_of(basis, self.states)
+        scales = column_scales(self.Phi)
+        sums = [self._sums(a, scales) for a in range(samples.n_actions)]
         self.frames, self.present, self.b, self.arrivals = zip(*sums, strict=True)
         # Solving holds up to five arrays as large as A, and as many tables like Q.
         numbers = 5 * (sum(map(len, self.b)) ** 2 + self.allowed.size)
         check_memory("LSTDQ", numbers, "use fewer features, actions or samples")
 
-    def _sums(self, taken: Array) -> tuple:
-        """Add up the samples of one action, visiting each distinct state only once."""
-        sources, s = distinct(self.starts[taken])
-        visits = np.bincount(s)[:, None]
-        # Features that are nearly dependent would make A nearly singular. φ(s) @ frame
+    def _sums(self, a: int, scales: Array) -> tuple:
+        """Add up the samples of action a, visiting each distinct state only once."""
+        t = np.flatnonzero(self.samples.actions == a)
+        starts, s = distinct(self.starts[t])
+        Phi, visits = self.Phi[starts], np.bincount(s)[:, None]
+        # Features that are nearly dependent would make A nearly singular. Φ @ frame
         # has the same span, and so gives the same Q, but is orthonormal on the samples.
-        frame = whitening(np.sqrt(visits) * self.Phi[sources], self.scales)
-        here = self.Phi[sources] @ frame
+        frame = whitening(np.sqrt(visits) * Phi, scales)
+        here = Phi @ frame
         present = here.T @ (visits * here)  # Σ φ(s, a) φ(s, a)ᵀ
-        b = here.T @ np.bincount(s, self.samples.rewards[taken])  # Σ φ(s, a) r
+        b = here.T @ np.bincount(s, self.samples.rewards[t])  # Σ φ(s, a) r
 
         # For each next state, Σ φ(s, a) over the steps that arrive there and go on.
-        ends, s_next = distinct(self.ends[taken])
-        going = 1.0 * ~self.samples.terminated[taken]
-        counts = sparse.coo_array((going, (s_next, s)), shape=(len(ends), len(sources)))
+        ends, s_next = distinct(self.ends[t])
+        going = 1.0 * ~self.samples.terminated[t]
+        counts = sparse.coo_array((going, (s_next, s)), shape=(len(ends), len(starts)))
         return frame, present, b, (ends, counts @ here)
-
-    def _future(self, a: int, a_next: int, pi: Array) -> Array:
-        """The block Σ φ(s, a) π(a′ | s′) φ(s′, a′)ᵀ, over the samples of action a."""
-        ends, here = self.arrivals[a]
-        used = pi[ends, a_next] > 0
-        there = pi[ends[used], a_next, None] * self.Phi[ends[used]]
-        return here[used].T @ there @ self.frames[a_next]
 
     def solve(self, pi: Array) -> Estimate:
         """LSTDQ, for a policy given as a row of probabilities for each of `states`."""
-        actions = range(self.samples.n_actions)
-        future = [[self._future(a, a_next, pi) for a_next in actions] for a in actions]
-        A = linalg.block_diag(*self.present) - self.gamma * np.block(future)
+        edges = np.cumsum([0, *map(len, self.b)])
+        part = [slice(*pair) for pair in pairwise(edges)]  # each action's share of w
+
+        # A = Σ φ(s, a) φ(s, a)ᵀ − γ Σ φ(s, a) π(a′ | s′) φ(s′, a′)ᵀ
+        A = linalg.block_diag(*self.present)
+        for a, (ends, here) in enumerate(self.arrivals):
+            for a_next, chances in enumerate(pi[ends].T):
+                if len(used := chances.nonzero()[0]):
+                    there = self.Phi[ends[used]]
+                    there *= chances[used, None]
+                    future = here[used].T @ there @ self.frames[a_next]
+                    A[part[a], part[a_next]] -= self.gamma * future
         w = shortest_solution(A, np.concatenate(self.b))
 
         # Back to the basis as it was given, with a column of weights for each action.
-        weights = (linalg.block_diag(*self.frames) @ w).reshape(len(actions), -1).T
+        weights = np.column_stack([F @ w[part[a]] for a, F in enumerate(self.frames)])
         rounding = 1e-9 * np.linalg.norm(w) / np.sqrt(len(self.samples))
         return Estimate(self.basis, weights, self.coverage, float(rounding))
 

@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pvf
-from pvf._numerics.magnitudes import series_sizes
 from pvf.bases.bellman import bellman_features
 
 
@@ -52,10 +51,19 @@ def test_nothing_is_added_to_an_exact_fit():
     assert bellman_features(walk, rewards, 0.9, np.eye(30))[0].shape == (30, 30)
 
 
-def test_the_scale_follows_values_over_many_orders_of_magnitude():
-    walk, rewards = pvf.chain(200, {0: -1}).under([0] * 200)
-    ratios = series_sizes(0.1 * walk, rewards) / 0.1 ** np.arange(200)
-    assert 0.5 < ratios.min() <= ratios.max() < 2
+def test_a_scale_keeps_the_digits_of_tiny_values():
+    walk, rewards = pvf.chain(100, {0: 1}).under([0] * 100)
+    values = 0.1 ** np.arange(100) / 0.9
+    scale = values * np.random.default_rng(0).uniform(0.3, 3, 100)
+    features, weights = bellman_features(walk, rewards, 0.1, scale=scale)
+    assert_allclose(features @ weights, values, rtol=1e-9)
+
+
+def test_errors_over_many_steps_keep_the_features_few():
+    walk, rewards = pvf.chain(1000, {0: 1}).under([0] * 1000)
+    features, weights = bellman_features(walk, rewards, 0.999)
+    assert features.shape[1] < 100  # one-step errors would need all 1,000
+    assert_allclose(features @ weights, 1000 * 0.999 ** np.arange(1000))
 
 
 @pytest.mark.parametrize(

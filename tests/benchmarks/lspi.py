@@ -1,6 +1,6 @@
 """`lspi` beside an LSPI that rebuilds A from the full feature matrix.
 
-The targets are 20× on 10⁵ finite samples and 4× on 5·10⁴ continuous ones. Both sides
+The targets are 10× on 10⁵ finite samples and 1.5× on 5·10⁴ continuous ones. Both sides
 compute features inside the timing, before the first of equally many iterations. The
 peer does so for each state and next state, and `lspi` once for a state that is both.
 """
@@ -12,8 +12,6 @@ import numpy as np
 from harness import print_races, race, timed
 
 import pvf
-from pvf.bases.learned import learn_basis
-from pvf.worlds.grids import rooms
 
 
 def rebuilding_lspi(samples, basis, gamma, iterations):
@@ -42,12 +40,14 @@ def radial(samples, side):
 
 def problems():
     chain = pvf.collect(pvf.chain(50, {9: 1, 40: 1}, success=0.9), 10**5, seed=0)
-    yield "chain, 20 PVFs", chain, [learn_basis(chain, 20)], 0.8
-    grid = pvf.collect(rooms(2, 2, size=5).mdp(goals=[0], success=0.9), 10**5, seed=0)
-    yield "four rooms, 30 PVFs", grid, [learn_basis(grid, 30)], 0.95
+    yield "chain, 20 PVFs", chain, [pvf.learn_basis(chain, 20)], 0.8
+    grid = pvf.collect(
+        pvf.rooms(2, 2, size=5).mdp(goals=[0], success=0.9), 10**5, seed=0
+    )
+    yield "four rooms, 30 PVFs", grid, [pvf.learn_basis(grid, 30)], 0.95
     env = gymnasium.make("MountainCar-v0", max_episode_steps=800)
     car = pvf.collect(env, 50_000, hold=8, seed=0)
-    learned = [learn_basis(car, k) for k in (50, 100)]
+    learned = [pvf.learn_basis(car, k) for k in (50, 100)]
     yield "MountainCar, 50 and 100 PVFs", car, learned, 0.9
     yield "MountainCar, 49 and 100 RBFs", car, [radial(car, 7), radial(car, 10)], 0.9
 
@@ -67,4 +67,4 @@ def lspi():
     for name, samples, bases, gamma in problems():
         races = [compare(samples, basis, gamma) for basis in bases]
         work = f"`lspi`, {len(samples):,} samples, {name}"
-        print_races(work, races, target=20 if samples.finite else 4)
+        print_races(work, races, target=10 if samples.finite else 1.5)

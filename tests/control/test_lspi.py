@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -159,3 +161,47 @@ def test_fifteen_raw_monomials_act_like_any_other_basis_of_their_span():
     raw = pvf.lstdq(samples, pvf.polynomial_basis(15), 0.8).q(range(50))
     tidy = pvf.lstdq(samples, pvf.chebyshev_basis(15, 0, 49), 0.8).q(range(50))
     assert_allclose(raw, tidy, atol=1e-4)
+
+
+def many_actions(steps):
+    generator = np.random.default_rng(0)
+    states, ends = generator.integers(200, size=(2, steps))
+    actions, rewards = np.arange(steps) % 1000, generator.normal(size=steps)
+    return pvf.Samples(states, actions, rewards, ends, np.zeros(steps, bool))
+
+
+def peak_bytes(call):
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_equations_too_large_for_memory_are_refused_before_they_are_built():
+    samples, basis = many_actions(30_000), pvf.chebyshev_basis(20, 0, 199)
+
+    def refused():
+        with pytest.raises(ValueError, match="LSTDQ would need.*fewer features"):
+            pvf.lspi(samples, basis, 0.9)
+
+    assert peak_bytes(refused) < 50e6
+
+
+def test_a_thousand_actions_work_where_the_equations_fit():
+    # Each action is tried once, so the fit is exact on every sample.
+    samples = many_actions(1000)
+    policy = np.random.default_rng(1).integers(1000, size=200)
+    q = pvf.lstdq(samples, pvf.chebyshev_basis(20, 0, 199), 0.1, policy)
+    table = q.basis(range(200)) @ q.weights
+    later = table[samples.next_states, policy[samples.next_states]]
+    assert_allclose(
+        table[samples.states, samples.actions], samples.rewards + later / 10
+    )
+
+
+def test_repeated_states_cost_no_features_of_their_own():
+    samples, basis = pvf.collect(WORLD, 100_000, seed=0), table(50)
+    a_row_for_each_sample = 8 * 50 * len(samples)
+    assert peak_bytes(lambda: pvf.lspi(samples, basis, 0.8)) < a_row_for_each_sample / 4

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -135,3 +136,35 @@ def test_a_value_that_fades_to_zero_does_not_hold_up_value_iteration():
     swap_or_stay = [[0, 1, 0], [1, 0, 0], [0, 0, 1]]
     task = pvf.MDP([swap_or_stay], rewards=[0, 0, 1])
     assert value_iteration(task, 0.9, initial=[5, 0, 0]).sweeps < 300
+
+
+def test_options_name_their_subgoals_by_label(options):
+    graph = nx.from_scipy_sparse_array(FOUR_ROOMS.graph.weights)
+    graph = nx.relabel_nodes(graph, lambda state: f"cell {state}")
+    labelled = room_options(FOUR_ROOMS.mdp(), graph)
+    assert {option.subgoal for option in labelled} == set(find_subgoals(graph))
+    for named, numbered in zip(labelled, options, strict=True):
+        assert named.subgoal == f"cell {numbered.subgoal}"
+        assert (named.policy == numbered.policy).all()
+
+
+def test_the_order_of_the_vertices_does_not_matter():
+    order = np.random.default_rng(0).permutation(104)
+    graph = pvf.Graph(FOUR_ROOMS.graph.weights[order][:, order], order)
+    shuffled = room_options(FOUR_ROOMS.mdp(), graph)
+    assert sorted(option.subgoal for option in shuffled) == DOORS.repeat(2).tolist()
+    for option in shuffled:
+        arrival = option.model(FOUR_ROOMS.mdp(), 0.9)[0].toarray()[:, option.subgoal]
+        steps = FOUR_ROOMS.distances([option.subgoal])
+        assert_allclose(arrival, option.initiation * 0.9**steps, atol=1e-12)
+
+
+def test_a_plan_answers_as_a_solution_does(options):
+    task = FOUR_ROOMS.mdp(goals=[0], success=0.8)
+    exact, flat = pvf.solve(task, 0.9), value_iteration(task, 0.9)
+    assert_allclose(flat.q, exact.q, atol=1e-8)
+    jumping = value_iteration(task, 0.9, options)
+    assert_allclose(jumping.q[:, :4], exact.q, atol=1e-8)
+    assert_allclose(jumping.q[range(104), jumping.policy], exact.values, atol=1e-8)
+    closed = np.column_stack([~option.initiation for option in options])
+    assert (np.isneginf(jumping.q[:, 4:]) == closed).all()

@@ -4,6 +4,7 @@ import pytest
 
 from pvf.bases.wavelets import diffusion_wavelets
 from pvf.control.subgoals import find_clusters, find_subgoals
+from pvf.graphs.graph import Graph
 from pvf.worlds.grids import GridWorld, rooms
 
 
@@ -71,3 +72,19 @@ def test_each_component_has_its_own_doorways():
 )
 def test_open_space_has_no_doorway(graph):
     assert find_subgoals(graph).tolist() == []
+
+
+def test_subgoals_are_states_where_the_graph_missed_some():
+    world = rooms(1, 2, size=5, walls="thick")
+    seen = np.arange(3, world.n_states)
+    graph = Graph(world.graph.weights[3:, 3:], seen, n_states=world.n_states)
+    assert find_subgoals(graph).tolist() == [25] == world.doorways[0].tolist()
+    assert find_clusters(graph).subgoals.tolist() == [25]
+
+
+@pytest.mark.parametrize("name", [str, lambda v: (v, "x"), lambda v: 99 - v, float])
+def test_subgoals_are_labels(name):
+    graph = nx.relabel_nodes(nx.barbell_graph(6, 1), name)
+    found = find_clusters(graph)
+    assert find_subgoals(graph).tolist() == found.subgoals.tolist() == [name(6)]
+    assert found.labels[found.graph.index(found.subgoals)] == found.joins[0, 0]
