@@ -161,7 +161,7 @@ def draw_maps(
     """
     if not panels:
         raise ValueError('give at least one panel, such as {"values": values}')
-    figure = plt.figure(figsize=(WIDTH, height))
+    figure = plt.figure(figsize=(WIDTH, height), layout="compressed")
     given = [values for values in panels.values() if values is not None]
     options = {"limits": _range(np.hstack([[], *given]))} | options
     for place, (title, values) in enumerate(panels.items(), start=1):

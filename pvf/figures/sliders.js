@@ -9,7 +9,11 @@ document.querySelectorAll("[data-film]").forEach(async (holder) => {
   const all = (selector, within = figure) => [...within.querySelectorAll(selector)];
   const controls = () => all(".pvf-control");
   const picture = () => figure.querySelector(".pvf-figure > svg");
-  figure.dataset.lmSuppressShortcuts = true; // or JupyterLab takes the arrow keys
+  figure.addEventListener("keydown", (event) => {
+    // JupyterLab has shortcuts of its own on the keys that work a control.
+    const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+    if (plain && /^(Arrow|Page|Home|End|Enter)/.test(event.key)) event.stopPropagation();
+  });
 
   // Where a control stands, whether it is one of the page's or one of ipywidgets'.
   function position(control, i) {

@@ -2,7 +2,7 @@
 
     python tests/benchmarks/run.py [part ...]
 
-The peers are scikit-learn, pygsp and quantecon, and the slider needs Chromium. Three
+The peers are scikit-learn, pygsp and quantecon. Three
 figures in a cell of an `eigenbasis` row are for the combinatorial, normalized and
 random-walk Laplacians. Leave the machine otherwise idle.
 """
@@ -21,7 +21,6 @@ PARTS = {
     "lspi": "lspi",
     "solve": "planning",
     "collect": "sampling",
-    "slider": "sliders",
     "growth": "growth",
 }
 

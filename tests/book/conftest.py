@@ -59,7 +59,7 @@ def run_in_lab(page, lab):
     def run(notebook, name, wait=True):
         nbformat.write(notebook, folder / f"{name}.ipynb")
         page.goto(f"{url}lab/workspaces/{name}/tree/{name}.ipynb?token={token}")
-        page.locator(".jp-OutputArea img").first.wait_for()  # a stored still
+        page.locator(".jp-Cell").first.wait_for()
         page.wait_for_function(
             """jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel
                 ?.connectionStatus == "connected" """

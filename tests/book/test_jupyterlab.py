@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 def test_a_slider_moves_the_figure(page, run_in_lab):
     run_in_lab(notebooks.read(notebooks.BOOK / "index.ipynb"), "index")
 
-    widget = page.locator(".widget-vbox").first
+    widget = page.locator(".pvf-widget").first
     picture, readout = widget.locator(".pvf-figure"), widget.locator(".pvf-readout")
     before, text = picture.screenshot(), readout.text_content()
     markup = picture.inner_html()
@@ -37,10 +37,9 @@ while not pathlib.Path("go-on").exists() and time.time() < deadline:
 
 
 def test_sliders_work_while_the_kernel_is_busy(page, lab, run_in_lab):
-    notebook = notebooks.read(notebooks.BOOK / "index.ipynb")
-    still = next(c for c in notebook.cells if "image/png" in str(c.get("outputs")))
-    cell = nbformat.v4.new_code_cell(TWO_SLIDERS, outputs=still.outputs)
-    notebook.cells = [cell, nbformat.v4.new_code_cell("box.children[1].index = 2")]
+    sources = TWO_SLIDERS, "box.children[1].children[0].index = 2"
+    cells = list(map(nbformat.v4.new_code_cell, sources))
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata=notebooks.METADATA)
     errors = []
     page.on("pageerror", lambda error: errors.append(error.message))
     run_in_lab(notebook, "busy", wait=False)

@@ -69,18 +69,29 @@ def refresh(tmp_path, monkeypatch):
     return refresh
 
 
+def nbval(folder):
+    shutil.copy(notebooks.BOOK / "conftest.py", folder)
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-rA"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+
+
 def test_a_changed_number_fails_in_print_or_in_a_caption(refresh, tmp_path):
     stored = refresh("print(1 / 8)", FIGURE).read_text()
     changed = stored.replace("0.125", "0.126").replace("slope 1.25", "slope 1.26")
     (tmp_path / "changed.ipynb").write_text(changed)
-    shutil.copy(notebooks.BOOK / "conftest.py", tmp_path)
-    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-rA"]
-    report = subprocess.run(
-        command, cwd=tmp_path, capture_output=True, text=True
-    ).stdout
+    report = nbval(tmp_path)
     for cell in 0, 1:
         assert f"PASSED chapter.ipynb::Cell {cell}" in report
         assert f"FAILED changed.ipynb::Cell {cell}" in report
+
+
+def test_a_false_claim_fails_the_build_and_the_comparison(refresh, tmp_path):
+    true = "import pvf; pvf.figures.claim(1 + 1 == 2, 'Two make a pair.')"
+    path = refresh(true)
+    path.write_text(path.read_text().replace("== 2", "== 3"))
+    assert "FAILED chapter.ipynb::Cell 0" in nbval(tmp_path)
+    with pytest.raises(notebooks.ChapterError, match="falsely:\n  Two make a pair."):
+        notebooks.execute(path)
 
 
 def test_an_unexecuted_cell_fails(refresh):
