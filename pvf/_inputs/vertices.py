@@ -22,10 +22,11 @@ def as_vertex_states(states: Any, n_states: int | None) -> tuple[Array, int | No
     states = np.asarray(states)
     if states.ndim != 1 or states.dtype.kind not in "iu":
         return states, n_states
-    ids = np.sort(as_ids("states", states, n_states))
+    states = as_ids("states", states, n_states)
+    ids = np.sort(states)
     if (repeated := ids[1:][ids[1:] == ids[:-1]]).size:
         raise ValueError(f"state {repeated[0]} has two vertices; give it one")
-    return states.astype(np.int64), n_states or int(ids[-1]) + 1
+    return states, n_states or int(ids.max(initial=0)) + 1
 
 
 class RowsOfIds:

@@ -10,7 +10,7 @@ import numpy as np
 import qdldl
 from numpy.typing import NDArray as Array
 from scipy import sparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import splu
 
 from pvf._numerics.canonical import starts
@@ -22,18 +22,18 @@ HUGE = 300_000  # vertices
 def fills_in(operator: sparse.csr_array) -> bool:
     """Whether factors would fill in: a breadth-first front of w costs w² entries."""
     # A hub brings every vertex near, but it is eliminated last and costs only one row.
-    plain = np.diff(operator.indptr) ** 2.0 < operator.shape[0] + 100
+    entries = np.diff(operator.indptr)
+    plain = entries <= entries.mean() + np.sqrt(len(entries))
     if not plain.all():
         operator = operator[plain][:, plain]
-    cycles = (operator.nnz - 3 * operator.shape[0]) / 2  # a tree never fills in
-    if cycles <= 400:
-        return False
-    position = np.argsort(reverse_cuthill_mckee(operator, symmetric_mode=True))
-    front = (
-        position[operator.indices] - position.repeat(np.diff(operator.indptr))
-    ).max()
+    start = np.diff(operator.indptr).argmax()  # most likely in the largest piece left
+    order, parents = breadth_first_order(operator, start)
+    position = np.zeros(operator.shape[0])
+    position[order] = np.arange(len(order))
+    front = (position[order[1:]] - position[parents[order[1:]]]).max(initial=0)
+    cycles = (operator.nnz - 3 * len(position)) / 2  # a tree never fills in
     # A squared front is up to about twice the entries of L in a plane; more in a solid.
-    return min(front, cycles) ** 2 > max(2 * operator.nnz, 400**2)
+    return min(front, cycles) > max(np.sqrt(2 * operator.nnz), 400)
 
 
 def inverse(operator: sparse.csr_array, shift: float) -> Map:

@@ -72,12 +72,12 @@ class Graph(Frozen):
         n = W.shape[0]
         if states is None:
             states = own_states(weights, n)
+        states, n_states = as_vertex_states(states, n_states)
         if coordinates is not None:
             coordinates = as_points("coordinates", coordinates)
         for name, rows in ("states", states), ("coordinates", coordinates):
             if rows is not None and len(rows) != n:
                 raise ValueError(f"{n} vertices need {n} {name}, not {len(rows)}")
-        states, n_states = as_vertex_states(states, n_states)
         self._set(weights=W, degrees=W.sum(axis=1), coordinates=coordinates)
         self._set(states=states, n_states=n_states)
 

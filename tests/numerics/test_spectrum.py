@@ -1,5 +1,7 @@
 """Eigenvectors against a dense solver and closed forms, by each route to them."""
 
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -9,9 +11,24 @@ from scipy.sparse.csgraph import connected_components
 
 from pvf import as_graph, eigenbasis, knn_graph, laplacian
 from pvf._numerics import lanczos, spectrum, transforms
+from pvf._numerics.threads import in_turns
 from pvf.graphs.laplacians import KINDS
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+@pytest.fixture
+def rounds(monkeypatch):
+    """The block width of each run of Lanczos, with the dense solver taken away."""
+    widths = []
+
+    def spy(transform, known, k, width, drift):
+        widths.append(width)
+        return lanczos.lanczos(transform, known, k, width, drift)
+
+    monkeypatch.setattr(spectrum, "lanczos", spy)
+    monkeypatch.delattr(spectrum, "_dense")
+    return widths
 
 
 def weights_of(graph):
@@ -162,7 +179,9 @@ def test_the_polynomial_route(name, kind, monkeypatch):
 def test_only_graphs_of_many_dimensions_avoid_factors():
     assert transforms.fills_in(laplacian(nx.gnm_random_graph(3000, 15000, seed=0)))
     assert transforms.fills_in(laplacian(nx.grid_graph([28, 29, 30])))
+    assert transforms.fills_in(laplacian(nx.barabasi_albert_graph(5000, 4, seed=0)))
     assert not transforms.fills_in(laplacian(grid(60, 60)))
+    assert not transforms.fills_in(laplacian(nx.wheel_graph(5000)))
     plane = knn_graph(np.random.default_rng(0).random((30_000, 2)), 10)
     assert not transforms.fills_in(laplacian(plane))
     assert not transforms.fills_in(laplacian(nx.balanced_tree(2, 11)))
@@ -170,7 +189,7 @@ def test_only_graphs_of_many_dimensions_avoid_factors():
 
 @every_kind
 @pytest.mark.parametrize("huge", [0, 10**9], ids=["SuperLU", "QDLDL"])
-def test_two_threads_give_the_very_same_vectors(huge, kind, monkeypatch):
+def test_two_threads_give_the_very_same_vectors(huge, kind, monkeypatch, rounds):
     monkeypatch.setattr(transforms, "HUGE", huge)
     for weights in grid(24, 24, periodic=True), spread(grid(23, 37), 8):
         check = checker(weights, kind)
@@ -178,10 +197,11 @@ def test_two_threads_give_the_very_same_vectors(huge, kind, monkeypatch):
         alone = check(30)
         monkeypatch.setattr(lanczos, "LONG", 0)
         assert_array_equal(check(30), alone)
+    assert rounds
 
 
 @pytest.mark.parametrize("sides", [(90, 90), (70, 131), (26, 26, 26)], ids=str)
-def test_large_boxes_have_sums_of_a_paths_eigenvalues(sides):
+def test_large_boxes_have_sums_of_a_paths_eigenvalues(sides, rounds):
     paths = [4 * np.sin(np.pi * np.arange(side) / (2 * side)) ** 2 for side in sides]
     box = nx.grid_graph(sides)
     basis = eigenbasis(box, 60)
@@ -286,18 +306,110 @@ def test_an_inaccurate_answer_is_never_returned(monkeypatch):
     [(grid(23, 37), [2]), (grid(30, 30), [2, 3]), (three_rooms(), [2, 3, 7])],
     ids=["simple", "pairs", "triple"],
 )
-def test_the_block_widens_only_past_the_number_of_copies(weights, widths, monkeypatch):
-    tried = []
-
-    def spy(transform, known, k, width, drift):
-        tried.append(width)
-        return lanczos.lanczos(transform, known, k, width, drift)
-
-    monkeypatch.setattr(spectrum, "lanczos", spy)
+def test_the_block_widens_only_past_the_number_of_copies(weights, widths, rounds):
     checker(weights, "combinatorial")(12)
-    assert tried == widths
+    assert rounds == widths
 
 
 def test_a_graph_of_very_many_edges_goes_to_the_dense_solver(monkeypatch):
     monkeypatch.delattr(spectrum, "lanczos")
     checker(spread(sparse.csr_array(1 - np.eye(600)), 1), "normalized")(5)
+
+
+def test_a_graph_of_many_dimensions_needs_no_factors_and_few_steps(rounds, monkeypatch):
+    monkeypatch.delattr(spectrum, "inverse")
+    products = []
+
+    def counted(operator, k):
+        polynomial = transforms.chebyshev_filter(operator, k)
+        return lambda vector: products.append(1) or polynomial(vector)
+
+    monkeypatch.setattr(spectrum, "chebyshev_filter", counted)
+    cloud = knn_graph(np.random.default_rng(0).random((4000, 6)), 10)
+    basis = eigenbasis(cloud, 20)
+    errors = laplacian(cloud) @ basis.vectors - basis.vectors * basis.eigenvalues
+    assert np.abs(errors).max() < 1e-8
+    assert rounds == [2] and 20 < len(products) < 120  # with no filter it takes 400
+
+
+@pytest.mark.parametrize(("huge", "unused"), [(0, "qdldl"), (10**9, "splu")])
+def test_each_factorisation_is_used_where_it_pays(huge, unused, rounds, monkeypatch):
+    monkeypatch.setattr(transforms, "HUGE", huge)
+    monkeypatch.delattr(transforms, unused)
+    monkeypatch.delattr(spectrum, "chebyshev_filter")
+    checker(grid(23, 37), "combinatorial")(12)
+
+
+def test_a_large_graph_shares_its_steps_between_threads(monkeypatch):
+    asked = []
+
+    def spy(step, numbers, helped):
+        asked.append(helped)
+        return in_turns(step, numbers, helped)
+
+    monkeypatch.setattr(lanczos, "in_turns", spy)
+    eigenbasis(grid(61, 73), 5)
+    assert asked and all(asked)
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+@pytest.mark.parametrize("rim", ["ring", "path"])
+def test_a_hub_takes_only_a_second_round(rim, kind, rounds, monkeypatch):
+    monkeypatch.delattr(spectrum, "chebyshev_filter")
+    size, steps = 10_000, np.arange(1, 20)
+    if rim == "ring":  # a wheel
+        edge, angles = nx.cycle_graph(size), 2 * np.pi * np.ceil(steps / 2) / size
+    else:  # a chain whose every state can reset, with loops that level the degrees
+        edge, angles = nx.path_graph(size), np.pi * steps / size
+        edge.add_edges_from([(0, 0), (size - 1, size - 1)])
+    edge.add_edges_from((size, vertex) for vertex in range(size))
+    degree = 1 if kind == "combinatorial" else 3
+    values = degree * eigenbasis(edge, 20, kind).eigenvalues[1:]
+    assert_allclose(values - 1, 4 * np.sin(angles / 2) ** 2, rtol=1e-4)
+    assert len(rounds) <= 3
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+def test_eigenvalues_may_crowd_after_a_few_that_stand_apart(kind, rounds):
+    wheels = nx.disjoint_union_all(nx.wheel_graph(size) for size in (400, 450, 500))
+    nx.add_path(wheels, [0, 400, 850])
+    checker(weights_of(wheels), kind)(15)
+    assert len(rounds) <= 4
+
+
+@pytest.mark.parametrize("size", [300, 4000])
+def test_the_vectors_of_a_star_do_not_depend_on_k(size):
+    star = nx.star_graph(size)
+    many = eigenbasis(star, 70).vectors
+    for k in 3, 20:
+        assert_allclose(eigenbasis(star, k).vectors, many[:, :k], atol=1e-8)
+
+
+def test_both_solvers_choose_alike_among_very_many_copies(monkeypatch):
+    star = nx.star_graph(1800)
+    dense = eigenbasis(star, 400).vectors
+    monkeypatch.delattr(spectrum, "_dense")
+    assert_allclose(eigenbasis(star, 20).vectors, dense[:, :20], atol=1e-8)
+
+
+def test_a_round_that_loses_orthogonality_is_mended_by_the_next(rounds):
+    # Its weights are mild, yet on it the first round's vectors fall short
+    weights = sparse.load_npz(Path(__file__).with_name("drifting-graph.npz"))
+    checker(weights, "random_walk")(20)
+
+
+def test_a_cube_whose_eigenvalues_nearly_repeat():
+    cube = spread(weights_of(nx.hypercube_graph(10)), 1e-7)
+    checker(cube, "combinatorial")(150)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_symmetric_graphs_with_hubs_and_noise(seed):
+    random = np.random.default_rng(seed)
+    shapes = grid(20, 20, periodic=True), spider(20, 20), AWKWARD["cube"], grid(1, 400)
+    body = shapes[seed % 4]
+    spokes = random.random((body.shape[0], random.integers(3))) < random.random() * 2
+    spokes = sparse.csr_array(spokes)
+    weights = sparse.block_array([[body, spokes], [spokes.T, None]])
+    noisy = spread(weights, random.choice([0, 1e-11, 1e-9, 1e-7, 1e-4, 1, 6]), seed)
+    checker(noisy, random.choice(KINDS))(int(random.integers(2, 30)))
