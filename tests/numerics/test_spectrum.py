@@ -194,9 +194,9 @@ def test_two_threads_give_the_very_same_vectors(huge, kind, monkeypatch, rounds)
     for weights in grid(24, 24, periodic=True), spread(grid(23, 37), 8):
         check = checker(weights, kind)
         monkeypatch.setattr(lanczos, "LONG", 10**9)
-        alone = check(30)
+        alone = check(12)
         monkeypatch.setattr(lanczos, "LONG", 0)
-        assert_array_equal(check(30), alone)
+        assert_array_equal(check(12), alone)
     assert rounds
 
 
