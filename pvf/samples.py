@@ -1,27 +1,42 @@
 """Experience: a batch of steps (s, a, r, s′), and whether each ended its episode."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pvf._inputs.checks import Array, as_ids, as_numbers, as_points, check_count
+from pvf._inputs.checks import Array
+from pvf._inputs.frozen import Frozen
+from pvf._inputs.samples import COLUMNS, read_columns
+from pvf._numerics.numbering import distinct, distinct_along_walks
 
-COLUMNS = ("states", "actions", "rewards", "next_states", "terminated")
-MOST_ACTIONS = 1_000
 
+class Samples(Frozen):
+    """A batch of steps (s, a, r, s′), as five columns with one row for each step.
 
-@dataclass(frozen=True, eq=False, repr=False, init=False)
-class Samples:
-    """Five columns of equal length, with one row for each step.
+    A batch can be sliced or masked, and two can be joined with ``+``. The arguments
+    become read-only attributes of the same names.
 
-    States of shape (n,) are ids counted from 0, and states of shape (n, d) are
-    points. `terminated` means that nothing more can be earned, so it is false when a
-    time limit cuts a walk short. `n_states` and `n_actions` default to one more than
-    the largest id seen. Batches can be sliced, and joined with `+`.
+    Parameters
+    ----------
+    states : array of shape (n,) or (n, d)
+        Where each step began. Those of shape (n,) are ids counted from 0, and those of
+        shape (n, d) are points.
+    actions : array of shape (n,)
+        The actions taken, counted from 0.
+    rewards : array of shape (n,)
+        What each step paid.
+    next_states : array shaped like `states`
+        Where each step led.
+    terminated : array of shape (n,)
+        Whether nothing more can be earned after the step. It is false when a time
+        limit cuts a walk short.
+    n_states, n_actions : int, optional
+        By default, one more than the largest id seen. Points have no `n_states`.
 
-    >>> samples = Samples([0, 1], [1, 1], [0.0, 1.0], [1, 2], [False, True])
+    Examples
+    --------
+    >>> samples = pvf.Samples([0, 1], [1, 1], [0.0, 1.0], [1, 2], [False, True])
     >>> samples + samples[:1]
     Samples(3 steps, 3 states, 2 actions)
     """
@@ -44,38 +59,8 @@ class Samples:
         n_states: int | None = None,
         n_actions: int | None = None,
     ) -> None:
-        if n_states is not None:
-            n_states = check_count("n_states", n_states)
-        if n_actions is not None:
-            n_actions = check_count("n_actions", n_actions)
-        states = _as_states("states", states, n_states)
-        next_states = _as_states("next_states", next_states, n_states)
-        actions = as_ids("actions", actions, n_actions)
-        rewards = as_numbers("rewards", rewards).copy()
-        terminated = _as_flags(terminated)
-        given = states, actions, rewards, next_states, terminated
-        columns = dict(zip(COLUMNS, given, strict=True))
-
-        matched = actions.shape == rewards.shape == terminated.shape == states.shape[:1]
-        if not matched or states.shape != next_states.shape:
-            shapes = ", ".join(f"{name} {col.shape}" for name, col in columns.items())
-            raise ValueError(
-                f"the columns need equal lengths, and both kinds of state one shape, "
-                f"but the shapes are: {shapes}"
-            )
-        if not len(actions):
-            raise ValueError("the samples are empty; collect at least one step")
-        if states.ndim == 1:
-            n_states = n_states or int(max(states.max(), next_states.max())) + 1
-        elif n_states is not None:
-            raise ValueError("n_states is for ids of shape (n,), but these are points")
-        n_actions = n_actions or int(actions.max()) + 1
-        if n_actions > MOST_ACTIONS:
-            raise ValueError(
-                f"the action ids run to {n_actions - 1}, past the limit of "
-                f"{MOST_ACTIONS} actions; number them 0, 1, 2, ..."
-            )
-        vars(self).update(columns, n_states=n_states, n_actions=n_actions)
+        columns = states, actions, rewards, next_states, terminated
+        self._set(**read_columns(columns, n_states, n_actions))
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -101,10 +86,8 @@ class Samples:
         return Samples(**columns, n_states=n_states, n_actions=n_actions)
 
     def __repr__(self) -> str:
-        space = (
-            f"{self.n_states} states" if self.finite else f"{self.states.shape[1]}-D"
-        )
-        return f"Samples({len(self)} steps, {space}, {self.n_actions} actions)"
+        kind = f"{self.n_states} states" if self.finite else f"{self.states.shape[1]}-D"
+        return f"Samples({len(self)} steps, {kind}, {self.n_actions} actions)"
 
     @property
     def finite(self) -> bool:
@@ -112,29 +95,24 @@ class Samples:
         return self.states.ndim == 1
 
     def indexed(self) -> tuple[Array, Array, Array]:
-        """The states seen, and where each state and next state stands among them.
+        """The states seen, and where each step begins and ends among them.
 
-        Ids come sorted and once each. Points may repeat, but a step that starts where
-        the last one ended shares its point.
+        Returns
+        -------
+        seen : array
+            Ids come sorted and once each. Points may repeat, but a step that starts
+            where the last one ended shares its point.
+        starts, ends : array of shape (n,)
+            The places in `seen` of `states` and of `next_states`.
+
+        Examples
+        --------
+        >>> pvf.Samples([7, 3], [0, 0], [0, 1], [3, 9], [False, True]).indexed()
+        (array([3, 7, 9]), array([1, 0]), array([0, 2]))
         """
         both = np.concatenate([self.states, self.next_states])
-        if not self.finite:
-            places = np.arange(len(both))
-            joined = np.flatnonzero((self.states[1:] == self.next_states[:-1]).all(1))
-            places[joined + 1] = joined + len(self)
-            kept = places == np.arange(len(both))
-            seen, places = both[kept], (kept.cumsum() - 1)[places]
-        else:
-            seen, places = distinct(both)
+        seen, places = distinct(both) if self.finite else distinct_along_walks(both)
         return seen, places[: len(self)], places[len(self) :]
-
-
-def distinct(ids: Array) -> tuple[Array, Array]:
-    """The different ids in ascending order, and where each of `ids` is among them."""
-    if ids.max(initial=0) > 20 * len(ids):  # otherwise counting is faster than sorting
-        return np.unique(ids, return_inverse=True)
-    present = np.bincount(ids) > 0
-    return np.flatnonzero(present), (present.cumsum() - 1)[ids]
 
 
 def check_samples(samples: Any) -> Samples:
@@ -145,25 +123,3 @@ def check_samples(samples: Any) -> Samples:
             f"pvf.collect(world, steps, seed=0) or pvf.Samples(...)"
         )
     return samples
-
-
-def _as_states(name: str, states: ArrayLike, n_states: int | None) -> Array:
-    if not isinstance(states, np.ndarray) or states.dtype.kind not in "iuf":
-        try:
-            states = as_numbers(name, states)
-        except TypeError as error:
-            raise TypeError(
-                f"{error}. If they are labels, number both columns of states together "
-                f"with np.unique(..., return_inverse=True)"
-            ) from None
-    if states.ndim >= 2:
-        return as_points(name, states).copy()
-    return as_ids(name, states, n_states)
-
-
-def _as_flags(terminated: ArrayLike) -> Array:
-    try:
-        return as_ids("terminated", terminated, 2).astype(bool)
-    except (TypeError, ValueError) as error:
-        rule = "terminated needs True or False, or 1 or 0, for each step"
-        raise type(error)(f"{rule}: {error}") from None

@@ -1,56 +1,27 @@
 """Acting in a world: `collect` keeps every step, and `rollout` each episode's score."""
 
 from collections.abc import Iterator
-from copy import copy
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from pvf._inputs.checks import Array, check_count, check_memory, seeded
-from pvf._inputs.environments import Environment
+from pvf._inputs.environments import Environment, Simulator
 from pvf._inputs.frozen import Frozen
 from pvf._inputs.policies import as_actor
-from pvf._numerics.walks import Walker, draw_forever
+from pvf._numerics.walks import Walker
 from pvf.samples import Samples
 from pvf.worlds.mdp import MDP, as_mdp
+
+Columns = tuple[Array, Array, Array, Array, Array]
 
 LONGEST_EPISODE = 10_000  # where `rollout` gives up on a policy that never finishes
 SIDE_BY_SIDE = 100  # episodes that `rollout` plays at once
 
 
-class Simulator:
-    """An MDP that moves one step at a time, as an environment does."""
-
-    shape = ()  # of a state
-
-    def __init__(self, mdp: MDP, generator: np.random.Generator) -> None:
-        self.mdp, self.generator = mdp, generator
-        self.n_states, self.n_actions = mdp.n_states, mdp.n_actions
-        self.episode_length = mdp.episode_length
-        self.starts = draw_forever(mdp.start, generator)
-        # The outcomes are in order, so each pair (s, a) has a run of rows.
-        pairs = mdp.outcomes.states * mdp.n_actions + mdp.outcomes.actions
-        self.first_rows = np.append(0, np.bincount(pairs).cumsum())
-
-    def clone(self) -> "Simulator":
-        """Another like this one, which can be in another state."""
-        return copy(self)
-
-    def reset(self) -> int:
-        """Begin an episode, and return its first state."""
-        self.state = next(self.starts)
-        return self.state
-
-    def step(self, action: int) -> tuple[int, float, bool, bool]:
-        """Draw s′ from P(s′ | s, a), with the reward and the two flags of Gymnasium."""
-        _, _, rewards, next_states, terminated, chances = self.mdp.outcomes
-        pair = self.state * self.n_actions + action
-        first, last = self.first_rows[pair], self.first_rows[pair + 1] - 1
-        fences = chances[first:last].cumsum()
-        row = first + fences.searchsorted(self.generator.random(), "right")
-        self.state = next_states[row]
-        return self.state, rewards[row], terminated[row], False
+class _Progress(tqdm):
+    monitor_interval = 0  # its monitor is a thread, and Pyodide cannot start one
 
 
 def collect(
@@ -107,47 +78,42 @@ def collect(
     # The quick route's tables cover the whole world, which a few steps would not repay.
     tabular = isinstance(world, Simulator) and hold == 1 and not callable(policy)
     if tabular and 30 * steps >= world.n_states:
-        columns = _walk_quickly(world.mdp, policy, steps, limit, world.generator)
+        columns = _walk_quickly(world, policy, steps, limit)
     else:
         columns = _walk(world, policy, steps, limit, hold)
-    states, actions, rewards, ends, done = columns
-    return Samples(
-        states, actions, rewards, ends, done, world.n_states, world.n_actions
-    )
+    return Samples(*columns, n_states=world.n_states, n_actions=world.n_actions)
 
 
-def _walk(world: Any, policy: Any, steps: int, limit: int, hold: int) -> list[Array]:
+def _walk(world: Any, policy: Any, steps: int, limit: int, hold: int) -> Columns:
     """Ask the policy for a, ask the world for r and s′, write them down, move on."""
     act = as_actor(policy, world.n_states, world.n_actions, world.generator)
     actions = world.generator.integers(world.n_actions, size=steps)
     states, next_states = np.zeros((2, steps, *world.shape))
     rewards, terminated = np.zeros(steps), np.zeros(steps, bool)
     time_left = 0
-    for t in tqdm(range(steps), "collecting", delay=3, leave=False):
+    for t in _Progress(range(steps), "collecting", delay=3, leave=False):
         if time_left == 0:
             state, time_left = world.reset(), limit
         states[t], time_left = state, time_left - 1
         if policy is not None:
             actions[t] = act(np.array([state]))[0]
         for _ in range(hold):
-            state, reward, terminated[t], truncated = world.step(actions[t])
+            state, reward, terminated[t], truncated = world.step(int(actions[t]))
             rewards[t] += reward
             if terminated[t] or truncated:
                 time_left = 0
                 break
         next_states[t] = state
-    return [states, actions, rewards, next_states, terminated]
+    return states, actions, rewards, next_states, terminated
 
 
-def _walk_quickly(
-    mdp: MDP, policy: Any, steps: int, limit: int, generator: np.random.Generator
-) -> list[Array]:
+def _walk_quickly(world: Simulator, policy: Any, steps: int, limit: int) -> Columns:
     """The same walk, drawing a and s′ together with chance π(a | s) P(s′ | s, a)."""
-    states, actions, _, next_states, terminated, chances = mdp.outcomes
-    chances = mdp.action_chances(policy)[states, actions] * chances
-    ends = np.where(terminated, -1, next_states)
-    rows = Walker((states, ends, chances), mdp.start, steps, generator).walk(limit)
-    return [column[rows] for column in mdp.outcomes[:5]]
+    s, a, rewards, next_states, terminated, chances = world.mdp.outcomes
+    chances = world.mdp.action_chances(policy)[s, a] * chances
+    outcomes = s, np.where(terminated, -1, next_states), chances
+    rows = Walker(outcomes, world.mdp.start, steps, world.generator).walk(limit)
+    return s[rows], a[rows], rewards[rows], next_states[rows], terminated[rows]
 
 
 class Episodes(Frozen):
@@ -228,7 +194,7 @@ def rollout(
         batch = range(first, min(first + len(copies), episodes))
         states = {i: copies[i - first].reset() for i in batch}  # of those still going
         while states:
-            actions = act(np.array(list(states.values())))
+            actions = act(np.array(list(states.values()))).tolist()
             for i, a in zip(list(states), actions, strict=True):
                 states[i], reward, terminated[i], truncated = copies[i - first].step(a)
                 returns[i] += reward

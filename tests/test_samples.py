@@ -77,3 +77,9 @@ def test_a_step_shares_its_point_with_the_one_that_led_to_it():
     seen, starts, arrivals = pvf.Samples(states, zeros, zeros, ends, zeros).indexed()
     assert len(seen) == 5
     assert_array_equal([seen[starts], seen[arrivals]], [states, ends])
+
+
+def test_small_ids_are_indexed_without_a_sort(monkeypatch):
+    samples = pvf.Samples(**GOOD)
+    monkeypatch.delattr(np, "unique")
+    assert_array_equal(samples.indexed()[0], [0, 1, 4])

@@ -1,9 +1,14 @@
+import threading
+import zlib
+
 import gymnasium
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pvf
+from pvf._inputs.environments import Simulator
+from pvf._numerics.walks import Walker
 
 CHAIN = pvf.chain(5, {4: 1}, success=0.8)
 LEANING = np.tile([0.3, 0.7], (5, 1))
@@ -117,3 +122,41 @@ def test_a_table_is_no_policy_on_continuous_states():
         pvf.collect(env, 10, seed=0, policy=[0, 1])
     with pytest.raises(TypeError, match="must be a function"):
         pvf.lstdq(pvf.collect(env, 10, seed=0), pvf.polynomial_basis(1), 0.9, [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("world", "options", "checksum"),
+    [
+        (CHAIN, {}, 1791036957),
+        (CHAIN, {"episode_length": 7}, 1738532050),
+        (CHAIN, {"hold": 2}, 2198438689),
+        (CHAIN, {"policy": lambda states: LEANING[states]}, 594988906),
+        (
+            pvf.maze(5, 6, seed=0).mdp(goals=[3], success=0.9, slip="sideways"),
+            {},
+            2237553714,
+        ),
+    ],
+)
+def test_a_seed_keeps_its_samples(world, options, checksum):
+    """The book quotes numbers from seeded walks, so every route must keep its draws."""
+    samples = pvf.collect(world, 2000, seed=0, **options)
+    steps = np.array([samples.states, samples.actions, samples.next_states], "<i8")
+    assert zlib.crc32(steps.tobytes()) == checksum
+
+
+@pytest.mark.parametrize("episode_length", [None, 5])
+def test_a_table_of_chances_takes_the_quick_route(episode_length, monkeypatch):
+    monkeypatch.delattr(Simulator, "step")
+    monkeypatch.delattr(Walker, "_one_by_one" if episode_length else "_in_lockstep")
+    options = {"policy": LEANING, "episode_length": episode_length}
+    assert len(pvf.collect(CHAIN, 2000, seed=0, **options)) == 2000
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_thread_is_started(monkeypatch):
+    monkeypatch.delattr(threading.Thread, "start")
+    monkeypatch.setattr("tqdm.tqdm.monitor", None)
+    model = pvf.MDP.from_samples(pvf.collect(CHAIN, 500, seed=0, hold=2))
+    policy = pvf.solve(model, 0.9).policy
+    assert pvf.rollout(CHAIN, policy, 2, seed=0, episode_length=50).returns.min() > 0

@@ -55,9 +55,10 @@ def seeded(seed: int) -> np.random.Generator:
 def check_memory(name: str, numbers: int, remedy: str) -> None:
     """Refuse a job that would hold so many floats at once, before it begins."""
     if 8 * numbers > MEMORY:
+        tenths = 8 * numbers // 10**8 + 1  # rounded up, so never equal to the limit
         raise ValueError(
-            f"{name} would need about {8 * numbers // 10**9:,} GB, and the limit is "
-            f"{MEMORY // 10**9} GB; {remedy}"
+            f"{name} would need about {tenths // 10:,}.{tenths % 10} GB, and the limit "
+            f"is {MEMORY // 10**9} GB; {remedy}"
         )
 
 
@@ -85,13 +86,6 @@ def as_numbers(name: str, values: ArrayLike) -> Array:
         raise TypeError(message) from error
     refuse(name, numbers, ~np.isfinite(numbers), f"{name} must be finite")
     return numbers
-
-
-def as_chances(name: str, values: ArrayLike) -> Array:
-    """An array of finite floats, none of them negative."""
-    chances = as_numbers(name, values)
-    refuse(name, chances, chances < 0, "it may not be negative")
-    return chances
 
 
 def as_ids(name: str, values: ArrayLike, count: int | None = None) -> Array:
@@ -131,12 +125,6 @@ def as_points(name: str, values: ArrayLike, dimension: int | None = None) -> Arr
             f"row, not {points.shape}"
         )
     return points
-
-
-def check_distributions(name: str, totals: Array) -> None:
-    """Each of `totals` is a sum of probabilities, so it must be 1."""
-    rule = "probabilities must sum to 1"
-    refuse(f"the sum of {name}", totals, np.abs(totals - 1) > 1e-6, rule)
 
 
 def find(known: Array, ids: Array) -> Array:

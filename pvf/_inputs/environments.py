@@ -1,11 +1,12 @@
-"""Gymnasium's environments: stepping one, and reading a toy-text one's table."""
+"""One way to step through any world, and the table of a toy-text environment."""
 
-from copy import deepcopy
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
 
 from pvf._inputs.checks import Array
+from pvf._numerics.walks import draw_forever
 
 
 class Environment:
@@ -56,12 +57,50 @@ class Environment:
 
     def step(self, action: int) -> tuple[Any, float, bool, bool]:
         """The next state, the reward, and whether it terminated or was truncated."""
-        observation, reward, terminated, truncated, _ = self.env.step(int(action))
+        observation, reward, terminated, truncated, _ = self.env.step(action)
         return self._read(observation), float(reward), terminated, truncated
 
     def _read(self, observation: Any) -> Any:
         # A copy, since some environments hand back the same array every time.
         return np.ravel(observation).copy() if self.shape else int(observation)
+
+
+class Simulator:
+    """An MDP that moves one step at a time, as an environment does."""
+
+    shape = ()  # of a state
+
+    def __init__(self, mdp: Any, generator: np.random.Generator) -> None:
+        self.mdp, self.generator = mdp, generator
+        self.n_states, self.n_actions = mdp.n_states, mdp.n_actions
+        self.episode_length = mdp.episode_length
+        self.starts = draw_forever(mdp.start, generator)
+        # The outcomes are in order, so each pair (s, a) has a run of rows. An array's
+        # `.data` is quicker to read one number at a time.
+        pairs = mdp.outcomes.states * mdp.n_actions + mdp.outcomes.actions
+        self.first_rows = np.append(0, np.bincount(pairs).cumsum()).data
+        self.outcomes = [column.data for column in mdp.outcomes]
+
+    def clone(self) -> "Simulator":
+        """Another like this one, which can be in another state."""
+        return copy(self)
+
+    def reset(self) -> int:
+        """Begin an episode, and return its first state."""
+        self.state = next(self.starts)
+        return self.state
+
+    def step(self, action: int) -> tuple[int, float, bool, bool]:
+        """Draw s′ from P(s′ | s, a), with the reward and the two flags of Gymnasium."""
+        _, _, rewards, next_states, terminated, chances = self.outcomes
+        pair = self.state * self.n_actions + action
+        draw, total = self.generator.random(), 0.0
+        for row in range(self.first_rows[pair], self.first_rows[pair + 1]):
+            total += chances[row]
+            if draw < total:
+                break
+        self.state = next_states[row]
+        return self.state, rewards[row], terminated[row], False
 
 
 def read_table(env: Any) -> tuple[Array, int, int, Any, int | None]:

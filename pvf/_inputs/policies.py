@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pvf._inputs.checks import Array, as_chances, as_ids, check_distributions
+from pvf._inputs.checks import Array, as_ids
+from pvf._inputs.models import as_chances, check_distributions
 
 
 def as_action_chances(policy: Any, size: int | None, n_actions: int) -> Array:
@@ -27,12 +28,13 @@ def as_actor(
         return lambda states: generator.integers(n_actions, size=len(states))
     if not callable(policy):
         policy = as_action_chances(policy, n_states, n_actions).__getitem__
+    actions = set(range(n_actions))
 
     def act(states: Array) -> Array:
         answer = policy(states)
         plain = isinstance(answer, np.ndarray) and answer.dtype.kind == "i"
-        if plain and answer.shape == (len(states),):
-            return as_ids("policy", answer, n_actions)
+        if plain and answer.shape == (len(states),) and set(answer.tolist()) <= actions:
+            return answer
         totals = _as_table(answer, len(states), n_actions).cumsum(axis=1)
         draws = totals[:, -1] * generator.random(len(states))
         return (totals <= draws[:, None]).sum(axis=1)

@@ -5,13 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pvf._inputs.checks import (
-    as_ids,
-    as_numbers,
-    check_count,
-    check_memory,
-    check_probability,
-)
+from pvf._inputs.checks import as_ids, as_numbers, check_count, check_probability
+from pvf._inputs.models import check_size
 from pvf.worlds.mdp import MDP, Outcomes
 
 
@@ -23,15 +18,28 @@ def chain(
 ) -> MDP:
     """States 0 to n − 1, in which action 0 moves left and action 1 moves right.
 
-    A move goes the other way with probability 1 − `success`. A step past an end stays
-    put, or wraps around if the chain is `closed`. `rewards` maps states to what any
-    action taken there pays, or lists that for every state.
+    Parameters
+    ----------
+    n : int
+        The number of states.
+    rewards : dict or array of shape (n,)
+        What any action taken in a state pays. States that a dict omits pay 0.
+    success : float
+        The chance that a move goes as intended. Otherwise it goes the other way.
+    closed : bool
+        Whether a step past an end wraps around. Otherwise it stays put.
 
-    >>> chain(50, rewards={9: 1, 40: 1}, success=0.9)
+    Returns
+    -------
+    MDP
+
+    Examples
+    --------
+    >>> pvf.chain(50, rewards={9: 1, 40: 1}, success=0.9)
     MDP(50 states, 2 actions)
     """
     n, success = check_count("n", n), check_probability("success", success)
-    check_memory(f"a chain of {n:,} states", 80 * n, "use fewer")
+    check_size(4 * n)
     if isinstance(rewards, Mapping):
         paid = np.zeros(n)
         rewarded = as_ids("rewarded states", list(rewards), n)
@@ -45,6 +53,5 @@ def chain(
     targets = states + np.where(actions != slipped, 1, -1)
     next_states = targets % n if closed else targets.clip(0, n - 1)
     chances = np.where(slipped, 1 - success, success)
-    never = np.array(False)
-    outcomes = Outcomes(states, actions, paid[states], next_states, never, chances)
+    outcomes = Outcomes(states, actions, paid[states], next_states, False, chances)
     return MDP.from_outcomes(outcomes, n, 2)

@@ -14,14 +14,16 @@ from scipy.sparse import csgraph
 
 from pvf._inputs.checks import (
     Array,
-    as_ids,
     as_numbers,
     check_count,
     check_memory,
     check_probability,
+    seeded,
 )
+from pvf._inputs.frozen import Frozen, read_only
+from pvf._inputs.maps import parse_map, read_places
+from pvf._inputs.models import check_size
 from pvf.graphs.graph import Graph
-from pvf.worlds.maps import parse_map
 from pvf.worlds.mdp import MDP, Outcomes
 
 # The change of (row, column) for actions 0 to 3: left, down, right, up
@@ -42,48 +44,75 @@ FOUR_ROOMS = """
 """
 
 
-class GridWorld:
+class GridWorld(Frozen):
     """A world drawn as text. Its states are the free cells, numbered row by row.
 
-    `#` or `X` is a wall; `.`, `F` or a space is floor; `S` is a start, `G` a goal and
-    `H` a hole. Indentation and blank margins are ignored. A map that begins with `+`
-    has thin walls, `|` and `-`, in the rows and columns between its cells. A first
-    line `rows,columns` is allowed, and so is the Moving AI format with its header.
+    Parameters
+    ----------
+    text : str
+        The map. ``#`` or ``X`` is a wall, and ``.``, ``F`` or a space is floor. ``S``
+        is a start, ``G`` a goal and ``H`` a hole. Indentation and blank margins are
+        ignored. A map that begins with ``+`` has thin walls, ``|`` and ``-``, in the
+        rows and columns between its cells. A first line ``rows,columns`` is allowed,
+        and so is the Moving AI format with its header, which also gets four moves.
 
-    `cells[s]` is the (row, column) of state s, and `index[row, column]` is the state
-    there, or -1 in a wall. Action a leads from s to `moves[s, a]`: 0 is left, 1 down,
-    2 right and 3 up. `starts`, `goals` and `holes` are arrays of states.
+    Attributes
+    ----------
+    shape : tuple
+        The numbers of rows and of columns.
+    n_states : int
+        The number of free cells.
+    cells : array of shape (states, 2)
+        The (row, column) of each state.
+    index : array of shape (rows, columns)
+        The state in each cell, or -1 in a wall.
+    moves : array of shape (states, 4)
+        Where each action leads. Action 0 is left, 1 down, 2 right and 3 up.
+    starts : array
+        The states marked as starts.
+    goals : array
+        The states marked as goals.
+    holes : array
+        The states marked as holes.
 
-    >>> world = GridWorld('''
+    Examples
+    --------
+    >>> world = pvf.GridWorld('''
     ...     +-+-+-+
     ...     |S .|G|
     ...     + +-+ +
     ...     |. . .|
     ...     +-+-+-+
     ... ''')
-    >>> world.graph, world.goals, world.distances(world.starts)
-    (Graph(6 vertices, 5 edges), array([2]), array([0., 1., 4., 1., 2., 3.]))
+    >>> world.graph, world.goals
+    (Graph(6 vertices, 5 edges), array([2]))
     """
+
+    shape: tuple[int, int]
+    n_states: int
+    cells: Array
+    index: Array
+    moves: Array
+    starts: Array
+    goals: Array
+    holes: Array
 
     def __init__(self, text: str) -> None:
         marks, wall_right, wall_below = parse_map(text)
         free = marks != "#"
-        if not free.any():
-            raise ValueError("the map is all wall; draw its floor with '.'")
-        self.shape: tuple[int, int] = marks.shape
-        self.cells = np.argwhere(free)
-        self.n_states, states = len(self.cells), np.arange(len(self.cells))
-        self.index = np.full(self.shape, -1)
-        self.index[free] = states
-        self.starts, self.goals, self.holes = (states[marks[free] == m] for m in "SGH")
+        states, index = np.arange(free.sum()), np.full(marks.shape, -1)
+        index[free] = states
 
-        self.moves = np.repeat(states[:, None], 4, axis=1)
-        across = self.index[:, :-1], self.index[:, 1:], wall_right[:, :-1], 2, 0
-        down = self.index[:-1], self.index[1:], wall_below[:-1], 1, 3
+        moves = np.repeat(states[:, None], 4, axis=1)  # a step into a wall stays put
+        across = index[:, :-1], index[:, 1:], wall_right[:, :-1], 2, 0
+        down = index[:-1], index[1:], wall_below[:-1], 1, 3
         for here, there, wall, forward, back in across, down:
             joined = (here >= 0) & (there >= 0) & ~wall
-            self.moves[here[joined], forward] = there[joined]
-            self.moves[there[joined], back] = here[joined]
+            moves[here[joined], forward] = there[joined]
+            moves[there[joined], back] = here[joined]
+        starts, goals, holes = (states[marks[free] == mark] for mark in "SGH")
+        self._set(shape=marks.shape, n_states=len(states), cells=np.argwhere(free))
+        self._set(index=index, moves=moves, starts=starts, goals=goals, holes=holes)
 
     def __repr__(self) -> str:
         rows, columns = self.shape
@@ -98,39 +127,89 @@ class GridWorld:
         return Graph(weights, coordinates=self.cells)
 
     def state(self, row: int, column: int) -> int:
-        """The state in a cell. Rows count from 0 at the top, columns from the left."""
+        """The state in one cell.
+
+        Parameters
+        ----------
+        row, column : int
+            Rows count from 0 at the top, and columns from 0 at the left.
+
+        Returns
+        -------
+        int
+
+        Examples
+        --------
+        >>> pvf.rooms(size=3).state(1, 2)
+        5
+        """
         return int(self.states([(row, column)])[0])
 
     def states(self, places: ArrayLike) -> Array:
-        """The states at `places`: a list of (row, column) cells, or of states."""
-        given = as_numbers("places", places)
-        if given.ndim == 1 and not (isinstance(places, tuple) and len(given) == 2):
-            return as_ids("states", places, self.n_states)
-        if given.shape[1:] != (2,):
-            raise ValueError(
-                f"give a list of cells, such as [(3, 4)], or a list of states, such as "
-                f"[3, 4], not {places!r}"
-            )
-        rows = as_ids("rows", given[:, 0], self.shape[0])
-        states = self.index[rows, as_ids("columns", given[:, 1], self.shape[1])]
-        if (states < 0).any():
-            row, column = given[states.argmin()].astype(int)
-            raise ValueError(f"({row}, {column}) is a wall; choose a free cell")
-        return states
+        """The states at some places.
+
+        Parameters
+        ----------
+        places : list of cells or of states
+            A cell is a pair (row, column), and must not be a wall.
+
+        Returns
+        -------
+        array
+            A state for each place.
+
+        Examples
+        --------
+        >>> pvf.rooms(size=3).states([(0, 1), (2, 2)])
+        array([1, 8])
+        """
+        return read_places(places, self.index, self.n_states)
 
     def distances(self, places: ArrayLike) -> Array:
-        """The fewest steps from each state to any of `places`; inf if walled off."""
+        """The geodesic distance from each state to the nearest of some places.
+
+        Parameters
+        ----------
+        places : list of cells or of states
+            Where to measure to.
+
+        Returns
+        -------
+        array of shape (states,)
+            The fewest steps, or infinity where walls leave no way.
+
+        Examples
+        --------
+        >>> pvf.GridWorld("...#.").distances([(0, 0)])
+        array([ 0.,  1.,  2., inf])
+        """
         sources = self.states(places)
         return csgraph.dijkstra(self.graph.weights, indices=sources, min_only=True)
 
     def marked(self, *, starts: Any = None, goals: Any = None) -> Self:
-        """The same walls with other starts or goals, as lists of cells or of states."""
+        """The same walls, with other starts or goals.
+
+        Parameters
+        ----------
+        starts, goals : list of cells or of states, optional
+            These replace the map's own. A hole that is made a goal is a hole no more.
+
+        Returns
+        -------
+        GridWorld
+            A new world. This one is unchanged.
+
+        Examples
+        --------
+        >>> pvf.rooms(size=3).marked(goals=[(2, 2)]).goals
+        array([8])
+        """
         world = copy(self)
         if starts is not None:
-            world.starts = np.unique(self.states(starts))
+            world._set(starts=np.unique(self.states(starts)))
         if goals is not None:
-            world.goals = np.unique(self.states(goals))
-            world.holes = np.setdiff1d(self.holes, world.goals)
+            goals = np.unique(self.states(goals))
+            world._set(goals=goals, holes=np.setdiff1d(self.holes, goals))
         return world
 
     def mdp(
@@ -143,19 +222,34 @@ class GridWorld:
         goals: Any = None,
         starts: Any = None,
     ) -> MDP:
-        """The task of reaching a goal, with the map's goals and starts or other ones.
+        """The task of reaching a goal.
 
-        A move works with probability `success`. Otherwise the agent stays put, or with
-        `slip="sideways"` moves at a right angle. Every step pays `step_reward`, and one
-        that enters a goal pays `goal_reward` too. Goals and holes end the episode, so
-        their own value is 0. For a smooth function to fit, give a goal the value
-        `goal_reward / gamma`, which every other state's value agrees with.
+        Goals and holes end the episode, so their own value is 0. For a smooth function
+        to fit, give a goal the value ``goal_reward / gamma``, which every other state's
+        value agrees with.
 
-        With no start marked, or `starts=[]`, `collect` restarts anywhere every 100
-        steps. From marked starts it lets a walk run long enough to cross the map.
+        Parameters
+        ----------
+        success : float
+            The chance that a move works.
+        slip : "stay" or "sideways"
+            Whether a move that fails stays put, or goes off at a right angle.
+        goal_reward : float
+            What entering a goal pays, on top of `step_reward`.
+        step_reward : float
+            What every step pays.
+        goals, starts : list of cells or of states, optional
+            These replace the map's own. With no start marked, or ``starts=[]``,
+            episodes begin anywhere and last at most 100 steps. From marked starts they
+            may last long enough for a random walk to cross the map.
 
-        >>> from pvf import solve
-        >>> solve(GridWorld("S..G").mdp(goal_reward=8), gamma=0.5).values
+        Returns
+        -------
+        MDP
+
+        Examples
+        --------
+        >>> pvf.solve(pvf.GridWorld("S..G").mdp(goal_reward=8), gamma=0.5).values
         array([2., 4., 8., 0.])
         """
         success = check_probability("success", success)
@@ -167,21 +261,19 @@ class GridWorld:
         goal = np.isin(states, world.goals)
         over = goal | np.isin(states, world.holes)
 
-        # The axes are state, action, and the way the action turns out.
-        here, actions = states[:, None, None], np.arange(4)[:, None]
+        # An action goes its own way, or nowhere, or turns to the left or right.
         if success == 1:
-            targets, chances = self.moves[:, actions], [1.0]
+            turns, chances = [0], [1.0]
         elif slip == "stay":
-            targets = np.where([True, False], self.moves[:, actions], here)
-            chances = [success, 1 - success]
+            turns, chances = [0, 0], [success, 1 - success]
         else:
-            targets = self.moves[:, (actions + np.array([0, 1, 3])) % 4]
-            chances = [success, (1 - success) / 2, (1 - success) / 2]
-        targets = np.where(over[here], here, targets)
-        rewards = np.where(over[here], 0, paid[0] + paid[1] * goal[targets])
-        outcomes = Outcomes(
-            here, actions, rewards, targets, over[targets], np.array(chances)
-        )
+            turns, chances = [0, 1, 3], [success, (1 - success) / 2, (1 - success) / 2]
+        check_size(4 * self.n_states * len(turns))
+        s, a, way = np.ogrid[: self.n_states, :4, : len(turns)]
+        stuck = over[s] | (slip == "stay") & (way > 0)
+        ends = np.where(stuck, s, self.moves[s, (a + np.array(turns)) % 4])
+        rewards = np.where(over[s], 0, paid[0] + paid[1] * goal[ends])
+        outcomes = Outcomes(s, a, rewards, ends, over[ends], chances)
 
         start = np.isin(states, world.starts if len(world.starts) else states) & ~over
         if not start.any():
@@ -195,7 +287,26 @@ class GridWorld:
 
 
 def read_map(path: str | PathLike[str]) -> GridWorld:
-    """The grid world in a UTF-8 text file, in any format that `GridWorld` takes."""
+    """The grid world in a text file.
+
+    Parameters
+    ----------
+    path : str or path
+        A UTF-8 file in any format that `GridWorld` takes.
+
+    Returns
+    -------
+    GridWorld
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "hall.txt")
+    ...     _ = path.write_text("S..G")
+    ...     pvf.read_map(path)
+    GridWorld(1×4, 4 states)
+    """
     try:
         return GridWorld(Path(path).read_text(encoding="utf-8"))
     except UnicodeDecodeError as error:
@@ -205,15 +316,22 @@ def read_map(path: str | PathLike[str]) -> GridWorld:
 
 
 class Rooms(GridWorld):
-    """A grid world that knows its floor plan.
+    """A grid world that knows its floor plan, as `rooms` returns it.
 
-    `room[s]` numbers the rooms row by row, and is -1 inside a thick wall's doorway.
-    Each row of `doorways` holds the states of one door: those in the gap of a thick
-    wall, or those on both sides of the gap in a thin one.
+    Attributes
+    ----------
+    room : array of shape (states,)
+        Each state's room, numbered row by row, or -1 in a thick wall's doorway.
+    doorways : array
+        A row of states for each door. They are those in the gap of a thick wall, or
+        those on both sides of the gap in a thin one.
     """
 
     room: Array
     doorways: Array
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)  # or Frozen would write one that asks for every field
 
 
 def rooms(
@@ -225,15 +343,33 @@ def rooms(
     door: int = 1,
     seed: int | None = None,
 ) -> Rooms:
-    """`rows` × `columns` rooms, each of `size` cells square or (height, width).
+    """A block of equal rooms, in which neighbours share a door.
 
-    Neighbouring rooms share a door `door` cells wide: in the middle of their wall, or
-    at a random place given a `seed`. "thin" walls lie between cells and "thick" ones
-    fill cells. There is no outer wall, and no goal until one is `marked`.
+    There is no outer wall, and no goal until one is `marked`.
 
-    >>> rooms(1, 3, size=(21, 20))
+    Parameters
+    ----------
+    rows, columns : int
+        How many rooms there are down and across.
+    size : int or (int, int)
+        The side of a square room, or its height and width, in cells.
+    walls : "thin" or "thick"
+        Thin walls lie between cells, and thick ones fill cells.
+    door : int
+        The width of each door, in cells.
+    seed : int, optional
+        With a seed each door is at a random place in its wall, and without one it is
+        in the middle.
+
+    Returns
+    -------
+    Rooms
+
+    Examples
+    --------
+    >>> pvf.rooms(1, 3, size=(21, 20))
     Rooms(21×60, 1260 states)
-    >>> rooms(1, 2, size=3, walls="thick").doorways
+    >>> pvf.rooms(1, 2, size=3, walls="thick").doorways
     array([[9]])
     """
     counts = check_count("rows", rows), check_count("columns", columns)
@@ -243,12 +379,11 @@ def rooms(
     door = check_count("door", door, least=0)
     if walls not in ("thin", "thick"):
         raise ValueError(f"walls must be 'thin' or 'thick', not {walls!r}")
-    if seed is not None:
-        generator = np.random.default_rng(check_count("seed", seed, least=0))
-    cells = prod([*counts, *sizes])  # each takes 70 numbers once it is in a graph
+    generator = seeded(0 if seed is None else seed)
+    thick = int(walls == "thick")
+    cells = prod(counts) * prod(side + thick for side in sizes)
     check_memory(f"a world of {cells:,} cells", 70 * cells, "make it smaller")
 
-    thick = int(walls == "thick")
     pitch = np.add(sizes, thick)
     shape: Array = pitch * counts - thick
     # The lattice that GridWorld reads: cell (r, c) is at (2r + 1, 2c + 1).
@@ -269,9 +404,10 @@ def rooms(
     world = Rooms(_as_text(lattice))
     index = world.index, world.index.T
     gaps = [index[axis][gap, sides].ravel() for axis, gap, sides in doors]
-    world.doorways = np.array(gaps, int).reshape(len(doors), door * (2 - thick))
+    doorways = np.array(gaps, int).reshape(len(doors), door * (2 - thick))
     place, within = np.divmod(world.cells, pitch)
-    world.room = np.where((within < sizes).all(axis=1), place @ [columns, 1], -1)
+    numbers = np.where((within < sizes).all(axis=1), place @ [columns, 1], -1)
+    world._set(room=numbers, doorways=doorways)
     return world
 
 
@@ -299,19 +435,32 @@ def four_rooms(*, goals: Any = None) -> GridWorld:
 
 
 def maze(rows: int, columns: int, *, seed: int, loops: float = 0.0) -> GridWorld:
-    """A random maze with thin walls: a spanning tree of the open grid.
+    """A random maze with thin walls, whose paths are a spanning tree of the open grid.
 
-    Each wall left standing is then knocked down with probability `loops`.
+    Parameters
+    ----------
+    rows, columns : int
+        The size of the maze, in cells.
+    seed : int
+        The same seed gives the same maze.
+    loops : float
+        The chance that each wall left standing is then knocked down.
 
-    >>> maze(4, 5, seed=0).graph
+    Returns
+    -------
+    GridWorld
+
+    Examples
+    --------
+    >>> pvf.maze(4, 5, seed=0).graph
     Graph(20 vertices, 19 edges)
     """
-    generator = np.random.default_rng(check_count("seed", seed, least=0))
+    generator = seeded(seed)
     grid = rooms(size=(check_count("rows", rows), check_count("columns", columns)))
     edges = sparse.triu(grid.graph.weights, format="coo")
     edges.data = 1.0 + generator.permutation(edges.nnz)
     extra = generator.random(edges.nnz) < check_probability("loops", loops)
-    tree = csgraph.minimum_spanning_tree(edges).nonzero()
+    tree = csgraph.minimum_spanning_tree(read_only(edges).copy()).nonzero()
     lattice = np.tile([["+", "-"], ["|", " "]], (rows + 1, columns + 1))[:-1, :-1]
     for here, there in tree, (edges.row[extra], edges.col[extra]):
         lattice[*(grid.cells[here] + grid.cells[there] + 1).T] = " "

@@ -1,6 +1,5 @@
 """Finite Markov decision processes."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,21 +7,34 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from pvf._inputs.checks import (
-    Array,
-    as_chances,
-    as_ids,
-    as_numbers,
-    check_count,
-    check_distributions,
-    check_memory,
-)
+from pvf._inputs.checks import Array, check_count
 from pvf._inputs.environments import read_table
+from pvf._inputs.frozen import Frozen, read_only
+from pvf._inputs.models import check_size, read_matrices, read_outcomes, read_start
 from pvf._inputs.policies import as_action_chances
 
 
 class Outcomes(NamedTuple):
-    """Everything that can happen in one step, with one entry for each way it can."""
+    """Everything that can happen in one step, with one entry for each way it can.
+
+    The columns may be any arrays that broadcast together. `MDP.from_outcomes` has an
+    example.
+
+    Attributes
+    ----------
+    states : array
+        The state in which the step begins.
+    actions : array
+        The action taken there.
+    rewards : array
+        What the step pays when it turns out this way.
+    next_states : array
+        Where it leads.
+    terminated : array
+        Whether it ends the episode.
+    probabilities : array
+        The chance of this outcome, given the state and the action.
+    """
 
     states: Any
     actions: Any
@@ -32,45 +44,50 @@ class Outcomes(NamedTuple):
     probabilities: Any
 
 
-@dataclass(frozen=True, eq=False, repr=False, init=False)
-class MDP:
-    """A finite world, with P(s′ | s, a) = transitions[a][s, s′].
+class MDP(Frozen):
+    """A finite world, in which an action leads from s to s′ with chance P(s′ | s, a).
 
-    The matrices may be dense or sparse. `rewards` has shape (states, actions), or
-    (states,) if the action does not matter. Episodes begin from the distribution
-    `start`, uniform by default. For episodes that end, see `from_outcomes`.
+    It cannot be changed once it is made. For episodes that end, see `from_outcomes`.
 
+    Parameters
+    ----------
+    transitions : sequence of (states, states) matrices
+        A dense or sparse matrix for each action, with P(s′ | s, a) at
+        ``transitions[a][s, s′]``.
+    rewards : array of shape (states, actions) or (states,)
+        The expected reward r(s, a), or r(s) if the action does not matter.
+    start : array of shape (states,), optional
+        The chance that an episode begins in each state. It is uniform by default.
+
+    Attributes
+    ----------
+    n_states : int
+        The number of states.
+    n_actions : int
+        The number of actions.
+    start : array of shape (states,)
+        The chance that an episode begins in each state.
+    episode_length : int or None
+        After how many steps `collect` and `rollout` cut an episode short.
+
+    Examples
+    --------
     >>> stay, swap = [[1, 0], [0, 1]], [[0, 1], [1, 0]]
-    >>> MDP([stay, swap], rewards=[0, 1])
+    >>> pvf.MDP([stay, swap], rewards=[0, 1])
     MDP(2 states, 2 actions)
     """
 
-    outcomes: Outcomes
     n_states: int
     n_actions: int
     start: Array
     episode_length: int | None
+    _columns: tuple[Array, ...]
 
     def __init__(
         self, transitions: Any, rewards: ArrayLike, start: ArrayLike | None = None
     ) -> None:
-        matrices = [sparse.coo_array(matrix, dtype=float) for matrix in transitions]
-        table = as_numbers("rewards", rewards)
-        size, count = len(np.atleast_1d(table)), len(matrices)
-        shapes = {matrix.shape for matrix in matrices}
-        if shapes != {(size, size)} or table.shape not in [(size,), (size, count)]:
-            raise ValueError(
-                f"an MDP needs one (n, n) matrix for each action and rewards of shape "
-                f"(n,) or (n, actions), not {count} of {shapes} and {table.shape}"
-            )
-        table = np.broadcast_to(table.reshape(size, -1), (size, count))
-        stack = sparse.vstack(matrices, format="coo")
-        actions, states = np.divmod(stack.row, size)
-        never = np.zeros(stack.nnz, bool)
-        outcomes = Outcomes(
-            states, actions, table[states, actions], stack.col, never, stack.data
-        )
-        vars(self).update(vars(MDP.from_outcomes(outcomes, size, count, start)))
+        columns, n_states, n_actions = read_matrices(transitions, rewards)
+        self._set(**vars(MDP.from_outcomes(columns, n_states, n_actions, start)))
 
     @classmethod
     def from_outcomes(
@@ -81,50 +98,60 @@ class MDP:
         start: ArrayLike | None = None,
         episode_length: int | None = None,
     ) -> "MDP":
-        """An MDP from its `Outcomes`, whose columns may be any arrays that broadcast.
+        """An MDP from a list of all that can happen, in which episodes may end.
 
-        `episode_length` tells `collect` when to cut a walk short and start again. It
-        has no effect on values.
+        Parameters
+        ----------
+        outcomes : Outcomes
+            The probabilities must sum to 1 for every state and action.
+        n_states, n_actions : int
+            How many there are of each.
+        start : array of shape (states,), optional
+            The chance that an episode begins in each state. It is uniform by default.
+        episode_length : int, optional
+            When `collect` and `rollout` cut an episode short. Values ignore it.
+
+        Returns
+        -------
+        MDP
+
+        Examples
+        --------
+        Toss a coin until it shows heads, which pays 1.
+
+        >>> toss = pvf.Outcomes(0, 0, [1, 0], 0, [True, False], 0.5)
+        >>> pvf.solve(pvf.MDP.from_outcomes(toss, 1, 1), gamma=0.4).values
+        array([0.625])
         """
         n_states = check_count("n_states", n_states)
         n_actions = check_count("n_actions", n_actions)
-        given = Outcomes(*(np.ravel(part) for part in np.broadcast_arrays(*outcomes)))
-        chances = as_chances("probabilities", given.probabilities)
-        columns = Outcomes(
-            as_ids("states", given.states, n_states),
-            as_ids("actions", given.actions, n_actions),
-            as_numbers("rewards", given.rewards),
-            as_ids("next_states", given.next_states, n_states),
-            as_ids("terminated", given.terminated, 2).astype(bool),
-            chances,
-        )
-        pairs = columns.states * n_actions + columns.actions
-        totals = np.bincount(pairs, chances, n_states * n_actions)
-        check_distributions(
-            "transitions[action, state]", totals.reshape(-1, n_actions).T
-        )
-        columns = columns._replace(probabilities=chances / totals[pairs])
-        order = np.argsort(pairs, kind="stable")
-        order = order[chances[order] > 0]
-
-        uniform = np.full(n_states, 1 / n_states)
-        start = uniform if start is None else as_chances("start", start)
-        if start.shape != (n_states,):
-            raise ValueError(f"start must hold {n_states} probabilities, one a state")
-        check_distributions("start", np.asarray(start.sum()))
         mdp = object.__new__(cls)
-        vars(mdp).update(
-            outcomes=Outcomes(*(column[order] for column in columns)),
-            n_states=n_states,
-            n_actions=n_actions,
-            start=start / start.sum(),
-            episode_length=episode_length,
-        )
+        mdp._set(_columns=read_outcomes(outcomes, n_states, n_actions))
+        mdp._set(start=read_start(start, n_states), episode_length=episode_length)
+        mdp._set(n_states=n_states, n_actions=n_actions)
         return mdp
 
     @classmethod
     def from_gymnasium(cls, env: Any) -> "MDP":
-        """The model that a toy-text environment keeps in `env.unwrapped.P`."""
+        """The model that a toy-text environment keeps in ``env.unwrapped.P``.
+
+        Parameters
+        ----------
+        env : Gymnasium environment
+            One such as FrozenLake, CliffWalking or Taxi. A wrapper that might change
+            its behaviour is refused.
+
+        Returns
+        -------
+        MDP
+            A model with the environment's starts and time limit.
+
+        Examples
+        --------
+        >>> import gymnasium
+        >>> pvf.MDP.from_gymnasium(gymnasium.make("FrozenLake-v1"))
+        MDP(16 states, 4 actions)
+        """
         columns, n_states, n_actions, start, limit = read_table(env)
         return cls.from_outcomes(Outcomes(*columns), n_states, n_actions, start, limit)
 
@@ -166,7 +193,7 @@ class MDP:
                 f"a model needs Samples whose states are ids, not {samples!r:.80}"
             )
         n, n_actions = samples.n_states, samples.n_actions
-        check_memory(f"a model of {n:,} states", 24 * n * n_actions, "renumber from 0")
+        check_size(2 * n * n_actions, "renumber the states from 0")
         tries = np.zeros((n, n_actions), int)
         np.add.at(tries, (samples.states, samples.actions), 1)
 
@@ -190,47 +217,83 @@ class MDP:
     def __repr__(self) -> str:
         return f"MDP({self.n_states} states, {self.n_actions} actions)"
 
+    @property
+    def outcomes(self) -> Outcomes:
+        """All that can happen, as flat `Outcomes` in order of state and action."""
+        return Outcomes(*self._columns)
+
     @cached_property
     def transitions(self) -> sparse.csr_array:
-        """P(s′ | s, a) in row s·n_actions + a, without the steps that terminate."""
-        states, actions, _, next_states, terminated, chances = self.outcomes
-        index = np.int32 if len(states) < 2**31 else np.int64  # short is quicker
-        places = (
-            (states * self.n_actions + actions)[~terminated].astype(index),
-            next_states[~terminated].astype(index),
-        )
+        """P(s′ | s, a) as a sparse matrix, in row ``s * n_actions + a``.
+
+        Steps that terminate are left out, so a row may sum to less than 1.
+        """
+        s, a, _, next_states, terminated, chances = self.outcomes
+        rows, going = s * self.n_actions + a, ~terminated
+        entries = chances[going], (rows[going], next_states[going])
         shape = self.n_states * self.n_actions, self.n_states
-        return sparse.csr_array((chances[~terminated], places), shape=shape)
+        return read_only(sparse.csr_array(entries, shape=shape))
 
     @cached_property
     def rewards(self) -> Array:
         """The expected reward r(s, a), of shape (states, actions)."""
-        states, actions, rewards, _, _, chances = self.outcomes
-        totals = np.bincount(states * self.n_actions + actions, chances * rewards)
-        return totals.reshape(self.n_states, self.n_actions)
+        s, a, rewards, _, _, chances = self.outcomes
+        totals = np.bincount(s * self.n_actions + a, chances * rewards)
+        return read_only(totals.reshape(self.n_states, self.n_actions))
 
     def action_chances(self, policy: Any) -> Array:
-        """π(a | s) for any form of policy.
+        r"""Any form of policy as a table of :math:`\pi(a \mid s)`.
 
-        A policy is an action for each state, a (states, actions) table of
-        probabilities, a function of a batch of states that returns either, or None
-        to choose uniformly.
+        Parameters
+        ----------
+        policy : array, function or None
+            An action for each state, a (states, actions) table of probabilities, a
+            function of a batch of states that returns either, or None to choose
+            uniformly.
+
+        Returns
+        -------
+        array of shape (states, actions)
+            The chance of each action in each state.
+
+        Examples
+        --------
+        >>> pvf.chain(2, rewards={}).action_chances([1, 0])
+        array([[0., 1.],
+               [1., 0.]])
         """
         return as_action_chances(policy, self.n_states, self.n_actions)
 
     def under(self, policy: Any) -> tuple[sparse.csr_array, Array]:
-        """The matrix P and rewards r of the Markov chain that a policy leaves."""
-        return mix(self.action_chances(policy), self.transitions, self.rewards)
+        r"""The Markov chain that is left when a policy chooses the actions.
 
+        .. math::
+            P^\pi(s, s') &= \sum_a \pi(a \mid s) P(s' \mid s, a) \\
+            r^\pi(s) &= \sum_a \pi(a \mid s) r(s, a)
 
-def mix(
-    chances: Array, transitions: sparse.csr_array, rewards: Array
-) -> tuple[sparse.csr_array, Array]:
-    """Σ π(a | s) P(s′ | s, a) and Σ π(a | s) r(s, a), for the table `chances` of π."""
-    places = chances.nonzero()[0], np.flatnonzero(chances)
-    shape = len(chances), chances.size
-    mixing = sparse.csr_array((chances[chances > 0], places), shape=shape)
-    return mixing @ transitions, mixing @ rewards.ravel()
+        Parameters
+        ----------
+        policy : array, function or None
+            A policy in any form that `action_chances` takes.
+
+        Returns
+        -------
+        P : sparse array of shape (states, states)
+            The matrix :math:`P^\pi`.
+        r : array of shape (states,)
+            The rewards :math:`r^\pi`.
+
+        Examples
+        --------
+        >>> P, r = pvf.chain(2, rewards={1: 1}).under(None)
+        >>> P.toarray()[0], r
+        (array([0.5, 0.5]), array([0., 1.]))
+        """
+        pi = self.action_chances(policy)
+        s, a = pi.nonzero()
+        entries = pi[s, a], (s, s * self.n_actions + a)
+        average = sparse.csr_array(entries, shape=(self.n_states, pi.size))
+        return average @ self.transitions, average @ self.rewards.ravel()
 
 
 def as_mdp(world: Any) -> MDP:

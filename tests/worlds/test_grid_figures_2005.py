@@ -13,7 +13,7 @@ THREE_ROOMS = rooms(1, 3, size=(21, 20))
 def optimal_values(world, gamma):
     """V = 10γ^(d − 1) at distance d from the top right corner, the goal included."""
     goal = world.state(0, world.shape[1] - 1)
-    values = pvf.solve(world.mdp(goals=[goal], goal_reward=10), gamma).values
+    values = pvf.solve(world.mdp(goals=[goal], goal_reward=10), gamma).values.copy()
     values[goal] = 10 / gamma
     assert values == approx(10 * gamma ** (world.distances([goal]) - 1))
     return values

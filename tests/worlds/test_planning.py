@@ -100,7 +100,7 @@ def test_large_worlds_of_every_shape_agree_with_dense_policy_iteration(shape, ga
 
 
 @pytest.mark.parametrize("gamma", [0.5, 0.99])
-def test_sweeps_on_a_slippery_grid_keep_the_digits_of_every_value(gamma):
+def test_a_slippery_grid_keeps_the_digits_of_every_value(gamma):
     mdp = pvf.rooms(size=40).mdp(goals=[0], success=0.8, slip="sideways")
     solution = pvf.solve(mdp, gamma)
     moves, paid = mdp.under(solution.policy)
@@ -181,3 +181,42 @@ def test_it_ends_when_every_policy_ties_and_values_cancel_to_zero(success, gamma
     outcomes = plain.outcomes._replace(rewards=rewards)
     solution = pvf.solve(pvf.MDP.from_outcomes(outcomes, plain.n_states, 4), gamma)
     assert_allclose(solution.values, -heights, atol=1e-8)
+    assert not solution.mistakes(np.full((plain.n_states, 4), 0.25)).size
+
+
+def test_an_action_that_differs_from_zero_by_rounding_is_no_mistake():
+    # State 0 may stop for nothing, or pay 0.1 + 0.2 to be given 0.6 a step later.
+    rewards = [[0, -(0.1 + 0.2), -1e-9], [0.6, 0.6, 0.6]]
+    ended = [[True, False, True], [True] * 3]
+    outcomes = pvf.Outcomes(*np.indices((2, 3)), rewards, 1, ended, 1)
+    solution = pvf.solve(pvf.MDP.from_outcomes(outcomes, 2, 3), 0.5)
+    assert solution.q[0, 1] < solution.values[0] == 0
+    assert solution.mistakes([1, 0]).tolist() == []
+    assert solution.mistakes([2, 0]).tolist() == [0]
+
+
+def test_mistakes_takes_any_form_of_policy():
+    solution = pvf.solve(pvf.chain(400, {399: 1}), 0.8)  # values fall to 1e-38
+    assert solution.mistakes(lambda states: 1 * (states != 3)).tolist() == [3]
+    chances = np.eye(2)[solution.policy]
+    chances[7] = 0.01, 0.99
+    assert solution.mistakes(chances).tolist() == [7]
+    with pytest.raises(ValueError, match="shape"):
+        solution.mistakes([0, 1])
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda world: pvf.solve(world, 0.9).q,
+        lambda world: pvf.lookahead(world, np.arange(4), 0.9),
+        lambda world: pvf.evaluate_policy(world, None, 0.9),
+        lambda world: pvf.share_of_optimal(world, None, 0.9),
+        lambda world: pvf.value_iteration(world, 0.9).values,
+    ],
+)
+def test_a_grid_world_stands_for_its_mdp(use):
+    world = pvf.GridWorld("S..G")
+    assert_array_equal(use(world), use(world.mdp()))
+    with pytest.raises(TypeError, match="expected an MDP or a grid world, not a str"):
+        use("S..G")

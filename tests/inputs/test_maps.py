@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from pvf._inputs.maps import parse_map
 from pvf.worlds.grids import GridWorld, read_map
-from pvf.worlds.maps import parse_map
 
 CELLS = ["#####", "#S..#", "#.#G#", "#####"]
 MAPS = {
@@ -30,7 +30,7 @@ SAVED = {
 
 
 def cells_of(text):
-    return ["".join(row) for row in parse_map(text).cells]
+    return ["".join(row) for row in parse_map(text)[0]]
 
 
 @pytest.mark.parametrize("saved", SAVED)

@@ -1,11 +1,11 @@
 """Turning the text of a map into cells and walls. `GridWorld` lists the formats."""
 
 import re
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from pvf._inputs.checks import Array
+from pvf._inputs.checks import Array, as_ids, as_numbers
 
 # What each character means: wall, floor, start, goal or hole
 PLAIN = dict(zip("#X.F SGH", "##...SGH", strict=True))
@@ -15,13 +15,8 @@ LATTICE = PLAIN | {mark: mark for mark in "+-|"}
 MOVING_AI_HEADER = r"\s*type +\w+\s+height +(\d+)\s+width +(\d+)\s+map[ \t]*\n"
 SIZE_HEADER = r"\s*(\d+) *, *(\d+)[ \t]*\n"
 
-
-class Layout(NamedTuple):
-    """`cells` holds # . S G or H; the others mark thin walls beside and below them."""
-
-    cells: Array
-    wall_right: Array
-    wall_below: Array
+# Each cell's mark, one of # . S G H, and whether it has a thin wall beside and below
+Layout = tuple[Array, Array, Array]
 
 
 def parse_map(text: str) -> Layout:
@@ -39,16 +34,35 @@ def parse_map(text: str) -> Layout:
     thin = "".join(lines).lstrip().startswith("+")
     legend = MOVING_AI if moving_ai else LATTICE if thin else PLAIN
     marks, corner = _rectangle(lines, legend)
-    if thin:
-        layout = _from_lattice(marks, corner)
-    else:
-        layout = Layout(marks, np.zeros(marks.shape, bool), np.zeros(marks.shape, bool))
-    if header and (size := tuple(map(int, header.groups()))) != layout.cells.shape:
+    no_walls = np.zeros(marks.shape, bool)
+    layout = _from_lattice(marks, corner) if thin else (marks, no_walls, no_walls)
+    cells, _, _ = layout
+    if header and (size := tuple(map(int, header.groups()))) != cells.shape:
         raise ValueError(
             f"the header promises {size} rows and columns, but the map from line "
-            f"{corner[0] + 1} has {layout.cells.shape}; correct one of them"
+            f"{corner[0] + 1} has {cells.shape}; correct one of them"
         )
+    if (cells == "#").all():
+        raise ValueError("the map is all wall; draw its floor with '.'")
     return layout
+
+
+def read_places(places: Any, index: Array, n_states: int) -> Array:
+    """The states in a list of states or of cells, given the `index` of a map."""
+    given = as_numbers("places", places)
+    if given.ndim == 1 and not (isinstance(places, tuple) and len(given) == 2):
+        return as_ids("states", places, n_states)
+    if given.shape[1:] != (2,):
+        raise ValueError(
+            f"give a list of cells, such as [(3, 4)], or a list of states, such as "
+            f"[3, 4], not {places!r}"
+        )
+    rows = as_ids("rows", given[:, 0], index.shape[0])
+    states = index[rows, as_ids("columns", given[:, 1], index.shape[1])]
+    if (states < 0).any():
+        row, column = given[states.argmin()].astype(int)
+        raise ValueError(f"({row}, {column}) is a wall; choose a free cell")
+    return states
 
 
 def _rectangle(lines: list[str], legend: dict[str, str]) -> tuple[Array, Array]:
@@ -127,7 +141,7 @@ def _from_lattice(marks: Array, corner: Array) -> Layout:
             "character each, and end with walls, as in '+-+-+', '|S|G|', '+-+-+'",
         )
     cells = np.where(marks[1::2, 1::2] == " ", ".", marks[1::2, 1::2])
-    return Layout(cells, marks[1::2, 2::2] == "|", marks[2::2, 1::2] == "-")
+    return cells, marks[1::2, 2::2] == "|", marks[2::2, 1::2] == "-"
 
 
 def _fault(line: int, column: int, cause: str) -> ValueError:
