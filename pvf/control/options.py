@@ -202,16 +202,12 @@ def value_iteration(
     V = initial = as_per_state("initial", initial, n)
     models = [(option.initiation, *option.model(mdp, gamma)) for option in options]
     look = partial(_lookahead, mdp, gamma, models)
-    peaks = np.zeros(n)
+    peaks = np.zeros(n)  # the largest size that each value has had
+
     for sweeps in range(max_sweeps + 1):
         Q = look(V)
-        better = Q.max(axis=1)
-        # A change of δ puts V within δ / (1 − γ) of V*; less than 1e-14 is rounding.
-        small = max(tolerance * (1 - gamma), 1e-14) * np.abs(V).max()
-        # A far state's value may be less than that, and still decide its action.
-        peaks = np.maximum(peaks, np.abs(V))
-        growing = np.abs(better) > (1 + max(tolerance, 1e-6)) * peaks + 1e-300
-        converged = bool(np.abs(better - V).max() <= small and not growing.any())
+        better, peaks = Q.max(axis=1), np.maximum(peaks, np.abs(V))
+        converged = _has_settled(V, better, peaks, gamma, tolerance)
         if converged or sweeps == max_sweeps:
             break
         V = better
@@ -223,6 +219,17 @@ def _lookahead(mdp: MDP, gamma: float, models: list[tuple], V: Array) -> Array:
     jumps = [np.where(allowed, r + P @ V, -np.inf) for allowed, P, r in models]
     # Stored column by column, since that makes the maximum of a row far quicker.
     return np.vstack([*lookahead(mdp, V, gamma).T, *jumps]).T
+
+
+def _has_settled(
+    V: Array, better: Array, peaks: Array, gamma: float, tolerance: float
+) -> bool:
+    """Whether a backup from V to `better` shows that V is close enough to V*."""
+    # A change of δ puts V within δ / (1 − γ) of V*; less than 1e-14 is rounding.
+    small = max(tolerance * (1 - gamma), 1e-14) * np.abs(V).max()
+    # A far state's value may be less than that, and still decide its action.
+    growing = np.abs(better) > (1 + max(tolerance, 1e-6)) * peaks + 1e-300
+    return bool(np.abs(better - V).max() <= small and not growing.any())
 
 
 @one_blas_thread()

@@ -61,7 +61,8 @@ def rpi(
     check_count("max_iterations", max_iterations)
     if resample is not None and not callable(resample):
         raise TypeError("resample must be a function from a policy to new Samples")
-    rounds = 1 if resample else max_iterations  # that one basis has to serve
+    learn = adaptive_iteration if adapt else lspi
+    rounds = 1 if resample else max_iterations  # how long each basis is used
     history: tuple = ()
     policy = None
     while True:
@@ -71,7 +72,6 @@ def rpi(
         basis = learn_basis(samples, k, laplacian)
 
         # Steps 2, 4 and 5: evaluate the policy, make it greedy, and stop if it stays.
-        learn = adaptive_iteration if adapt else lspi
         run = learn(samples, basis, gamma, initial_policy=policy, max_iterations=rounds)
         history += run.history
         if not resample or run.converged or len(history) == max_iterations:
@@ -79,4 +79,5 @@ def rpi(
 
         # Step 3, which is optional: follow the policy to collect more samples.
         samples = samples + resample(run.policy)
+        # The adaptive loop goes on from all the actions that tie for the best.
         policy = history[-1].best if adapt else run.policy

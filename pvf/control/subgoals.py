@@ -124,7 +124,7 @@ def _borders(links: sparse.csr_array, level: Level) -> Iterator[Array]:
     """For each two clusters that touch, the edges between them, as a (2, m) array.
 
     A cluster may spill a little through a door. So there follows the best border that
-    a sweep along the difference of their two scaling functions can find.
+    a sweep cut along the difference of their two scaling functions can find.
     """
     labels, edges = level.labels, np.array(links.nonzero())
     starts, ends = labels[edges]
@@ -132,10 +132,9 @@ def _borders(links: sparse.csr_array, level: Level) -> Iterator[Array]:
         yield edges[:, (starts == a) & (ends == b)]
         both = np.flatnonzero((labels == a) | (labels == b))
         lean = (level.scaling[both, b] - level.scaling[both, a]).round(7)
-        inside = sweep(links[both][:, both], lean).inside
-        yield edges[
-            :, np.isin(edges[0], both[inside]) & np.isin(edges[1], both[~inside])
-        ]
+        cut = sweep(links[both][:, both], lean)
+        near, far = both[cut.inside], both[~cut.inside]
+        yield edges[:, np.isin(edges[0], near) & np.isin(edges[1], far)]
 
 
 def _runs(links: sparse.csr_array, border: Array) -> list[Array]:

@@ -2,9 +2,9 @@ import networkx as nx
 import numpy as np
 import pytest
 
+import pvf
 from pvf.bases.wavelets import diffusion_wavelets
 from pvf.control.subgoals import find_clusters, find_subgoals
-from pvf.graphs.graph import Graph
 from pvf.worlds.grids import GridWorld, rooms
 
 
@@ -77,7 +77,7 @@ def test_open_space_has_no_doorway(graph):
 def test_subgoals_are_states_where_the_graph_missed_some():
     world = rooms(1, 2, size=5, walls="thick")
     seen = np.arange(3, world.n_states)
-    graph = Graph(world.graph.weights[3:, 3:], seen, n_states=world.n_states)
+    graph = pvf.Graph(world.graph.weights[3:, 3:], seen, n_states=world.n_states)
     assert find_subgoals(graph).tolist() == [25] == world.doorways[0].tolist()
     assert find_clusters(graph).subgoals.tolist() == [25]
 
@@ -88,3 +88,10 @@ def test_subgoals_are_labels(name):
     found = find_clusters(graph)
     assert find_subgoals(graph).tolist() == found.subgoals.tolist() == [name(6)]
     assert found.labels[found.graph.index(found.subgoals)] == found.joins[0, 0]
+
+
+def test_subgoals_of_a_graph_of_points_are_points():
+    world = rooms(1, 2, size=5, walls="thick")
+    found = find_subgoals(pvf.radius_graph(world.cells, 1.1))
+    assert found.tolist() == world.cells[world.doorways[0]].tolist()
+    assert find_subgoals(pvf.radius_graph(rooms().cells, 1.1)).shape == (0, 2)
