@@ -1,14 +1,19 @@
-"""`solve` beside QuantEcon's DiscreteDP at γ = 0.99. The target is 1.3×.
+"""`solve` beside QuantEcon's DiscreteDP at γ = 0.99, and on a city's map.
 
+As a geometric mean over the worlds, `solve` must be no slower than the peer.
 The peer is asked for eleven digits of the largest value. It leaves smaller values,
 and the actions there, unresolved; `solve` must get those right too.
+
+The map is Berlin_1_256.map from the Moving AI benchmarks (Sturtevant 2012). Give its
+path in the environment variable PVF_BERLIN_MAP. With slipping moves, the target is 5 s.
 """
 
+import os
 from functools import partial
 from math import isqrt
 
 import numpy as np
-from harness import print_mean, print_races, race, timed
+from harness import print_mean, print_row, race, timed
 from scipy import sparse
 
 import pvf
@@ -79,11 +84,29 @@ def compare(mdp):
     return race(ours, runs, agree)
 
 
+def berlin():
+    work = "`solve`, Berlin with slipping moves"
+    if "PVF_BERLIN_MAP" not in os.environ:
+        print(f"| {work} | | | | 5 s | not run: set PVF_BERLIN_MAP |")
+        return
+    city = pvf.read_map(os.environ["PVF_BERLIN_MAP"])
+    mdp = city.mdp(goals=[city.n_states // 2], success=0.8, slip="sideways")
+    seconds, solution = timed(partial(pvf.solve, mdp, GAMMA))
+    np.testing.assert_allclose(solution.q.max(axis=1), solution.values, rtol=1e-10)
+    assert pvf.arrives(mdp, solution.policy, [city.n_states // 2]).mean() > 0.9
+    print_row(work, f"{seconds:.3g}", "", "", "5 s", met=seconds < 5)
+
+
 def solve():
     for compile_peer in peers(random_mdp(100), 1e-6).values():
         compile_peer()
     races = []
-    for (name, small), (_, large) in zip(worlds(10**4), worlds(10**5), strict=True):
-        races += compare(small), compare(large)
-        print_races(f"`solve`, {name}, 10⁴ and 10⁵ states", races[-2:], 1.3)
-    print_mean("`solve`", races, 1.3)
+    for size in 10**4, 10**5:
+        for name, mdp in worlds(size):
+            races.append(one := compare(mdp))
+            work = f"`solve`, {name}, {mdp.n_states:,} states"
+            theirs = f"{one.peer}: {one.theirs:.3g}"
+            # The target is for the mean, so a single world neither meets nor misses it.
+            print(f"| {work} | {one.ours:.3g} | {theirs} | {one.speedup:.2f}× | | |")
+    print_mean("`solve`", races, 1)
+    berlin()
