@@ -32,7 +32,7 @@ def as_columns(name: str, values: ArrayLike, n: int) -> Array:
     """One function on n states, or several side by side."""
     table = as_numbers(name, values)
     if table.ndim not in (1, 2) or len(table) != n:
-        raise ValueError(f"{name} must be ({n},) or ({n}, m), not {table.shape}")
+        raise ValueError(f"{name} must be of shape ({n},) or ({n}, m): {table.shape}")
     return table
 
 

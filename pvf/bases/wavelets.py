@@ -24,7 +24,8 @@ MOST_LEVELS = 30  # each squaring doubles the rounding error
 class Level(Frozen):
     r"""Level j of a `WaveletTree`.
 
-    Rows follow the graph's `states`, and columns follow their centres.
+    Rows follow the graph's `states`, and columns follow their centres. On a graph of
+    points, a centre is the number of its landmark, as from `farthest_points`.
 
     Attributes
     ----------
@@ -212,7 +213,8 @@ def diffusion_wavelets(graph: GraphLike, epsilon: float = 0.01) -> WaveletTree:
     [8, 8, 7, 5, 4, 3, 3, 2, 1]
     """
     graph = as_graph(graph)
-    n, states = len(graph), graph.states
+    n = len(graph)
+    states = graph.states if graph.states.ndim == 1 else np.arange(n)
     check_compressible(n, epsilon)
     L = laplacian(graph).toarray()
     T = np.eye(n) - L / (L.diagonal().max() or 1) / 2

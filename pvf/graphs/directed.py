@@ -65,7 +65,7 @@ def directed_graph(graph: GraphLike | Samples, teleport: float = 0.01) -> Graph:
         psi = np.linalg.solve(np.eye(n) - P.T + 1 / n, np.full(n, 1 / n))
     if psi.min() <= RAREST * psi.max():
         raise ValueError(
-            f"with teleport={teleport}, the walk never or almost never returns to some "
+            f"with teleport={eta}, the walk never or almost never returns to some "
             f"vertices, as they are transient or out of reach; try teleport=0.01"
         )
     flow = psi[:, None] * P

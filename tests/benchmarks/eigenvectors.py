@@ -9,6 +9,7 @@ import resource
 import sys
 from functools import partial
 
+import networkx as nx
 import numpy as np
 import pygsp
 from harness import print_mean, print_races, print_row, race, timed
@@ -123,6 +124,19 @@ def six_dimensions():
     weights = cloud(10_000, 6)
     for k in 20, 100:
         compare("6-D cloud", weights, k, ["PyGSP"])
+
+
+def hubs():
+    # A hub crowds the small eigenvalues together, far from zero.
+    graphs = {
+        "wheel": nx.wheel_graph(10_000),
+        "star": nx.star_graph(9_999),
+        "preferential attachment": nx.barabasi_albert_graph(10_000, 2, seed=0),
+    }
+    for name, graph in graphs.items():
+        seconds, _ = timed(partial(with_pvf, pvf.as_graph(graph), 20, "combinatorial"))
+        work = f"`eigenbasis`, {name} of 10,000, k = 20"
+        print_row(work, f"{seconds:.2f} s", "", "", "10 s", met=seconds < 10)
 
 
 def million():
