@@ -66,7 +66,8 @@ def changed_figures(stored: NotebookNode, cells: Cells) -> list[int]:
         picture = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
         return np.array(picture.resize((150, 75), Image.Resampling.BOX), dtype=int)
 
-    pairs = zip(stills(notebooks.code_cells(stored)), stills(cells), strict=True)
+    fresh = map(notebooks.shrink, stills(cells))
+    pairs = zip(stills(notebooks.code_cells(stored)), fresh, strict=True)
     gaps = [np.abs(pixels(old) - pixels(new)).max(axis=2) for old, new in pairs]
     return [number for number, gap in enumerate(gaps, 1) if (gap > 30).sum() > 5]
 

@@ -129,11 +129,12 @@ def store(path: Path) -> None:
             for unwanted in data.keys() - STORED_FORMATS:
                 del data[unwanted]
             if "figure" in output.get("metadata", {}):
-                data["image/png"] = _shrink(data["image/png"])
+                data["image/png"] = shrink(data["image/png"])
     nbformat.write(notebook, path)
 
 
-def _shrink(png: str) -> str:
+def shrink(png: str) -> str:
+    """A still at the size and in the colours that a notebook stores."""
     picture = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB").reduce(2)
     small = io.BytesIO()
     picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(small, "png", optimize=True)
