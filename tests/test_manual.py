@@ -41,3 +41,15 @@ def test_the_readme_links_to_files_that_exist():
     links = re.findall(r'(?:\]\(|src=")([^)#"]+)', text)
     assert links
     assert [link for link in links if not (ROOT / link).exists()] == []
+
+
+def test_the_readme_links_to_no_myst_source():
+    """GitHub would show its directives, roles and labels raw."""
+    text = (ROOT / "README.md").read_text(encoding="utf-8")
+    for link in re.findall(r"\]\(([^)#]+)", text):
+        page = (ROOT / link).read_text(encoding="utf-8")
+        prose = re.sub(r"(?s)```\w+\n.*?```|`` .*? ``", "", page)
+        assert link.endswith(".md")
+        assert not re.findall(r"(?m)^(?::::|```)\{|^\(.*\)=$|\{[\w:]+\}`\w", prose), (
+            link
+        )

@@ -2,11 +2,13 @@
 
     python book/_ext/lab.py
 
-A copy is replaced only if it is, byte for byte, what this script last wrote there.
+A copy is replaced only if it still holds just what this script last wrote there.
 """
 
 import hashlib
+import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -24,20 +26,22 @@ def update(folder: Path, notebooks: dict[str, NotebookNode]) -> list[str]:
     for name, notebook in notebooks.items():
         copy, note = folder / f"{name}.ipynb", digests / name
         fresh = (nbformat.writes(notebook) + "\n").encode()
-        written = note.read_bytes() if note.exists() else b""
-        if copy.exists() and _digest(copy.read_bytes()) not in (
-            written,
-            _digest(fresh),
-        ):
-            kept.append(copy.name)
-            continue
-        if not copy.exists() or copy.read_bytes() != fresh:
+        found = _digest(copy.read_bytes()) if copy.exists() else None
+        if found != _digest(fresh):
+            if found and not (note.exists() and note.read_bytes() == found):
+                kept.append(copy.name)
+                continue
             copy.write_bytes(fresh)
         note.write_bytes(_digest(fresh))
     return kept
 
 
 def _digest(content: bytes) -> bytes:
+    """Of all but the kernel's details, which Jupyter saves in whatever it opens."""
+    with suppress(ValueError, LookupError, TypeError):  # then every byte counts
+        notebook = json.loads(content)
+        notebook["metadata"] |= {"kernelspec": None, "language_info": None}
+        content = json.dumps(notebook, sort_keys=True).encode()
     return hashlib.sha256(content).hexdigest().encode()
 
 

@@ -32,6 +32,7 @@ def lab(tmp_path_factory):
         [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
         + ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
         + ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+        + [f"--LabApp.app_settings_dir={readers.ROOT / 'book/_ext/lab_settings'}"]
         + ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"],
         cwd=folder,
         env=os.environ
@@ -52,11 +53,11 @@ def lab(tmp_path_factory):
 
 
 @pytest.fixture
-def run_in_lab(page, lab):
-    """A function that opens a notebook in `page` and runs all its cells."""
+def open_in_lab(page, lab):
+    """A function that saves a notebook, and opens it in `page` with a kernel."""
     folder, url, token = lab
 
-    def run(notebook, name, wait=True):
+    def open_(notebook, name):
         nbformat.write(notebook, folder / f"{name}.ipynb")
         page.goto(f"{url}lab/workspaces/{name}/tree/{name}.ipynb?token={token}")
         page.locator(".jp-Cell").first.wait_for()
@@ -64,6 +65,16 @@ def run_in_lab(page, lab):
             """jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel
                 ?.connectionStatus == "connected" """
         )
+
+    return open_
+
+
+@pytest.fixture
+def run_in_lab(page, open_in_lab):
+    """A function that opens a notebook in `page` and runs all its cells."""
+
+    def run(notebook, name, wait=True):
+        open_in_lab(notebook, name)
         command = "jupyterapp.commands.execute('notebook:run-all-cells')"
         page.evaluate(command if wait else f"void {command}")
 

@@ -1,16 +1,22 @@
 """What a reader sees of a generated notebook, worked out apart from the generator."""
 
+import re
+
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 PLAIN = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin)
 # Directives, roles, labels, options, TeX, and Markdown that was not understood
-RAW = (
-    r":::|```|\{[a-z:-]+\}|\([\w-]+\)=|:(label|class|math|func|param|widths):"
-    r"|\.\. \w+::"
-    r"|\$|\\[a-z]{2}|\]\(|\*\*|</?(details|summary|a|img)\b|@@\d|Citation Not Found"
+RAW = re.compile(
+    r":::|```|\{[a-z:-]{2,}\}|\([\w-]+\)=|:(label|class|math|func|param|widths):"
+    r"|\.\. \w+::|\$|\\[a-z]{2}|\]\(|\w\*\*(?!\w)|</?(details|summary|a|img)\b|@@\d"
+    r"|Citation Not Found"
 )
+
+
+def raw_markup(text):
+    return [text[max(0, m.start() - 30) : m.end() + 30] for m in RAW.finditer(text)]
 
 
 def shown(notebook):

@@ -22,15 +22,17 @@ ANSWER = "# Your answer to {}. For prose, change this cell to Markdown.\n"
 def notebook(page: Page, links: Links) -> NotebookNode:
     cells: list[NotebookNode] = []
     prose: list[Node] = []
+    ids: dict[int, str] = {}
 
     def end_prose() -> None:
         if text := markdown.blocks(prose, links):
             cells.append(new_markdown_cell(text))
+            ids[len(cells) - 1] = prose[0].cell_id
         prose.clear()
 
     has_code = any(node.kind == "cell" for node in page.nodes)
     for node in page.nodes:
-        if node.kind in ("heading", "cell", "{exercise}", "{solution}"):
+        if node.cell_id or node.kind in ("cell", "{exercise}", "{solution}"):
             end_prose()
         if node.kind == "cell":
             cells.append(_code_cell(node))
@@ -50,10 +52,10 @@ def notebook(page: Page, links: Links) -> NotebookNode:
     if links.cited:
         references = links.references(links.cited)
         cells.append(new_markdown_cell(f"## References\n\n{references}"))
-    for count, cell in enumerate(cells):
-        cell.id = (
-            f"cell-{count}"  # not random, so that the same book gives the same file
-        )
+    for place, cell in enumerate(
+        cells
+    ):  # no random ids, so that copies can be compared
+        cell.id = ids.get(place) or f"cell-{place}"
     return new_notebook(cells=cells, metadata=from_dict(METADATA))
 
 
@@ -72,6 +74,7 @@ def _code_cell(node: Node) -> NotebookNode:
             output.execution_count = None
         cell.outputs.append(output)
         if child.kind == "figure":
+            output.data["text/html"] = markdown.still(child)
             caption = {"text/markdown": markdown.caption(child)}
             cell.outputs.append(new_output("display_data", caption))
     return cell

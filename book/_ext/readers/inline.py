@@ -50,7 +50,7 @@ def _piece(node: Node, links: Links) -> str:
         case "text":
             return escape(node.text)
         case "softbreak":
-            return " "  # VS Code and Colab may break the line at a newline
+            return "\n"
         case "hardbreak":
             return "<br>"
         case "em":
@@ -67,6 +67,8 @@ def _piece(node: Node, links: Links) -> str:
             return links.to_address(line(node.children, links), node.options["href"])
         case "image":
             path = links.page.path.parent / node.options["src"]
+            if not path.is_file():
+                raise SourceError(f"there is no picture {node.options['src']!r}")
             kind = mimetypes.guess_type(path)[0] or ""
             return picture(
                 kind, base64.b64encode(path.read_bytes()).decode(), node.text

@@ -60,7 +60,8 @@ class Links:
 
     def _to_page(self, text: str, page: Page, target: Target | None = None) -> str:
         if not self.alone:
-            fragment = f"#{target.anchor}" if target else ""
+            # On opening a notebook, JupyterLab finds a cell but not yet an anchor.
+            fragment = f"#cell-id={target.cell_id}" if target else ""
             return f"[{text}]({page.name}.ipynb{fragment})"
         if self.site:
             file = PurePosixPath(page.path.parent.name, f"{page.name}.html")

@@ -31,11 +31,18 @@ def caption(figure: Node) -> str:
     return number + escape(figure.options["metadata"]["figure"]["printed"])
 
 
+def still(output: Node) -> str:
+    """A stored picture as HTML, which alone gives it alt text in JupyterLab."""
+    about = output.options["metadata"].get("image/png", {})
+    png = "".join(output.options["data"]["image/png"].split())
+    return picture("image/png", png, about.get("alt", ""), about.get("width", ""))
+
+
 def _plain(node: Node, links: Links) -> str:
     match node.kind:
         case "paragraph":
-            # Its first characters must not read as the start of a list or a heading.
-            start = r"^(\d+(?=[.)] )|(?=[-+#]+ ))"
+            # None of its lines may read as the start of a list or a heading.
+            start = r"(?m)^(\d+(?=[.)] )|(?=[-+#]+ ))"
             return re.sub(start, r"\1\\", line(node.children, links))
         case "math_block" | "amsmath":
             return f"$${formula(node.text)}$$"
@@ -111,12 +118,9 @@ def _fold(summary: str, node: Node, links: Links) -> str:
 def _output(node: Node) -> str:
     data = node.options.get("data") or {"text/plain": node.options["text"]}
     if "image/png" in data:
-        about = node.options["metadata"].get("image/png", {})
-        alt, png = about.get("alt", ""), "".join(data["image/png"].split())
-        still = picture("image/png", png, alt, about.get("width", ""))
-        return f"{still}\n\n{caption(node)}" if node.kind == "figure" else still
+        return still(node) + (f"\n\n{caption(node)}" if node.kind == "figure" else "")
     rich = data.get("text/markdown") or data.get("text/latex")
-    return rich or "Output:\n\n" + _fence(data["text/plain"], "text")
+    return rich or _quote("Output:\n\n" + _fence(data["text/plain"], "text"))
 
 
 def _fence(text: str, language: str) -> str:
@@ -134,7 +138,7 @@ def _list(node: Node, links: Links) -> str:
         marker = f"{count}. " if node.kind == "ordered_list" else "- "
         text = textwrap.indent(blocks(item.children, links), " " * len(marker))
         items.append(marker + text.lstrip())
-    return ("\n\n" if any("\n" in item for item in items) else "\n").join(items)
+    return ("\n\n" if any("\n\n" in item for item in items) else "\n").join(items)
 
 
 def _table(node: Node, links: Links) -> str:

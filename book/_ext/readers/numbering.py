@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from hashlib import sha256
 
 from docutils.nodes import make_id
 from myst_parser.mdit_to_docutils.base import default_slugify
@@ -26,6 +27,7 @@ class Target:
     page: Page
     node: Node
     anchor: str  # in the notebook
+    cell_id: str
     site_anchor: str
 
 
@@ -66,30 +68,42 @@ def _counted(nodes: list[Node]) -> list[Node]:
 
 
 def _label(page: Page, targets: dict[str, Target]) -> None:
-    def add(label: str, node: Node, site_anchor: str) -> None:
+    def add(label: str, block: Node, node: Node, site_anchor: str) -> None:
         if label in targets:
             raise SourceError(f"the label {label!r} is used twice")
         # JupyterLab looks for an anchor in all its tabs, so no two pages share one.
         anchor = label.replace("#", "-")
         node.anchors.append(anchor)
-        targets[label] = Target(page, node, anchor, site_anchor)
+        # An id must be short and plain, and should outlast changes elsewhere.
+        block.cell_id = block.cell_id or sha256(label.encode()).hexdigest()[:8]
+        targets[label] = Target(page, node, anchor, block.cell_id, site_anchor)
 
     waiting, slugs = [], Counter[str]()
-    for node in walk(page.nodes):
+    for block, node in ((b, node) for b in page.nodes for node in walk([b])):
         if node.kind == "myst_target":
             waiting.append(node.text)
             continue
         while waiting:
-            add(waiting[-1], node, make_id(waiting.pop()))
+            add(waiting[-1], block, node, make_id(waiting.pop()))
         if "object" in node.options:
-            add(node.options["object"], node, node.options["object"])
+            add(node.options["object"], block, node, node.options["object"])
         elif node.kind == "heading":
             prose = [n for n in walk(node.children) if n.kind != "math_inline"]
             slug = default_slugify("".join(n.text for n in prose))
             repeat = f"-{slugs[slug]}" if slugs[slug] else ""
             slugs[slug] += 1
-            add(f"{page.name}#{slug}{repeat}", node, make_id(words(node.children)))
+            add(
+                f"{page.name}#{slug}{repeat}",
+                block,
+                node,
+                make_id(words(node.children)),
+            )
         elif node.kind == "math_block_label":
-            add(node.options["info"], node, make_id(f"equation-{node.options['info']}"))
-        elif "label" in node.options:
-            add(node.options["label"], node, node.options["label"])
+            add(
+                node.options["info"],
+                block,
+                node,
+                make_id(f"equation-{node.options['info']}"),
+            )
+        elif node.kind.startswith("{") and "label" in node.options:
+            add(node.options["label"], block, node, node.options["label"])

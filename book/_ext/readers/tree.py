@@ -31,6 +31,7 @@ class Node:
     title: list["Node"] = field(default_factory=list)
     number: str = ""
     anchors: list[str] = field(default_factory=list)
+    cell_id: str = ""  # of the cell that it starts, if links lead to it or into it
 
 
 def walk(nodes: list[Node]) -> Iterator[Node]:

@@ -1,0 +1,143 @@
+"""The generator, on small books that hold what the real one does not."""
+
+from hashlib import sha256
+
+import nbformat
+import pytest
+import readers
+import reading
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from readers import docstrings, markdown
+
+CONTENTS = "root: book/index\nparts: [{numbered: 2, chapters: [{file: book/one}]}]"
+ENTRY = (
+    "@book{ab, author={A. Ames and B. {\\c{S}}en}, title={T}, publisher={P}, year=1999}"
+)
+
+
+@pytest.fixture
+def convert(tmp_path):
+    (tmp_path / "book").mkdir()
+    (tmp_path / "_toc.yml").write_text(CONTENTS)
+    (tmp_path / "book/references.bib").write_text(ENTRY)
+    (tmp_path / "book/index.md").write_text(
+        "# Front\n\n```{eval-rst}\n.. autofunction:: pvf.solve\n```"
+    )
+
+    def convert(*cells, **options):
+        cells = [new_markdown_cell(c) if isinstance(c, str) else c for c in cells]
+        nbformat.write(new_notebook(cells=cells), tmp_path / "book/one.ipynb")
+        return readers.generate(tmp_path, **options)["one"]
+
+    return convert
+
+
+@pytest.mark.parametrize(
+    "source, named",
+    [
+        (":::{sidebar} Aside\nText\n:::", "directive {sidebar}"),
+        ("```{eval-rst}\n.. automodule:: pvf\n```", "automodule"),
+        ("```{eval-rst}\n.. autofunction:: pvf.absent\n```", "pvf.absent"),
+        ("See {numref}`x`.", "role {numref}"),
+        ("See {eq}`absent`.", "absent"),
+        ("See {func}`pvf.absent`.", "pvf.absent"),
+        ("See {cite:p}`ab,absent`.", "absent"),
+        ("It is {recorded}`absent`.", "absent"),
+        ("See [this](index.md#absent).", "absent"),
+        ("See [this](absent.md).", "absent.md"),
+        ("See ![this](absent.png).", "absent.png"),
+        ("A note[^1].\n\n[^1]: Here.", "footnote"),
+        (":::{solution-start} x\n:::", "never ends"),
+        (":::{solution-end}\n:::", "ends nothing"),
+        ("(x)=\n# A\n\n(x)=\n## B", "'x' is used twice"),
+    ],
+)
+def test_what_is_unknown_is_an_error_that_names_it(convert, source, named):
+    with pytest.raises(readers.SourceError, match=f"one.ipynb: (?s:.*){named}"):
+        convert(source)
+
+
+def test_citations_lead_to_a_list_at_the_end(convert):
+    notebook = convert("{cite:t}`ab` and {cite:p}`{see}ab{p. 3}`")
+    assert reading.prose(notebook).splitlines() == [
+        "Ames and Şen (1999) and (see Ames and Şen, 1999, p. 3)",
+        "References",
+        "A. Ames and B. Şen. T. P, 1999.",
+    ]
+    assert reading.links(notebook) == ["#one-ab"] * 2
+
+
+@pytest.mark.parametrize(
+    "options, links",
+    [
+        ({}, ["index.ipynb#cell-id=" + sha256(b"pvf.solve").hexdigest()[:8]]),
+        ({"alone": True}, []),
+        (
+            {"alone": True, "site": "https://x.org"},
+            ["https://x.org/book/index.html#pvf.solve"],
+        ),
+    ],
+)
+def test_a_role_leads_to_the_reference(convert, options, links):
+    notebook = convert("{func}`pvf.solve`, {func}`~pvf.solve`", **options)
+    assert reading.links(notebook) == links * 2
+    assert reading.shown(notebook).text.strip() == "pvf.solve(), solve()"
+
+
+def test_recorded_text_stays_text_and_its_cell_goes(convert):
+    value = "*a* <b>_c_</b> [d](e) | $1 and $2 \\alpha &amp; `f`"
+    output = new_output("display_data", metadata={"record": ["it", value]})
+    cell = new_code_cell(
+        "record()", outputs=[output], metadata={"tags": ["remove-cell"]}
+    )
+    notebook = convert("| A |\n|--|\n| {recorded}`it` |", cell)
+    assert len(notebook.cells) == 1
+    assert reading.shown(notebook).td.text == value
+
+
+def test_formulas_are_written_as_every_viewer_needs_them(convert):
+    notebook = convert(":::{prf:lemma}\nThe $k$th:\n\n$$\na % why\n= b\n$$ (eq)\n:::")
+    assert "> The $k$&#8288;th:" in notebook.cells[0].source
+    assert r"> $$a = b \tag{1.1}$$" in notebook.cells[0].source
+
+
+def test_a_link_into_a_fold_leads_to_its_summary(convert):
+    source = "::::{admonition} Proof of $x$\n:class: dropdown\n\n$$a$$ (eq)\n::::"
+    assert reading.shown(convert(source)).find(id="eq").parent.name == "summary"
+
+
+def test_a_numpydoc_docstring_reads_as_prose():
+    docstring = r"""A summary with :math:`\gamma`.
+
+.. math:: V = r
+   + \gamma P V
+
+Parameters
+----------
+gamma : float
+    The `discount`.
+**sliders
+    The rest.
+
+Attributes
+----------
+values : ndarray
+    One a state.
+
+Examples
+--------
+>>> 1 + 1
+2
+"""
+    assert markdown.blocks(docstrings.parse(docstring, "pvf.f"), None).split(
+        "\n\n"
+    ) == [
+        r"A summary with $\gamma$.",
+        r"$$V = r + \gamma P V$$",
+        "**Parameters**",
+        "- **gamma** (*float*) – The `discount`.\n" r"- **\*\*sliders** – The rest.",
+        "**Attributes**",
+        "**values** (*ndarray*) – One a state.",
+        "**Examples**",
+        "```python\n>>> 1 + 1\n2\n```",
+    ]
