@@ -101,6 +101,11 @@ def test_formulas_are_written_as_every_viewer_needs_them(convert):
     assert r"> $$a = b \tag{1.1}$$" in notebook.cells[0].source
 
 
+def test_rows_of_a_formula_are_aligned(convert):
+    (cell,) = convert(r"$$a &= b \\ &= c$$").cells
+    assert cell.source == r"$$\begin{aligned}a &= b \\ &= c\end{aligned}$$"
+
+
 def test_a_link_into_a_fold_leads_to_its_summary(convert):
     source = "::::{admonition} Proof of $x$\n:class: dropdown\n\n$$a$$ (eq)\n::::"
     assert reading.shown(convert(source)).find(id="eq").parent.name == "summary"

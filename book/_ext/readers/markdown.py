@@ -44,10 +44,12 @@ def _plain(node: Node, links: Links) -> str:
             # None of its lines may read as the start of a list or a heading.
             start = r"(?m)^(\d+(?=[.)] )|(?=[-+#]+ ))"
             return re.sub(start, r"\1\\", line(node.children, links))
-        case "math_block" | "amsmath":
+        case "amsmath":
             return f"$${formula(node.text)}$$"
+        case "math_block":
+            return f"$${_aligned(node.text)}$$"
         case "math_block_label":
-            return rf"$${formula(node.text)} \tag{{{node.number}}}$$"
+            return rf"$${_aligned(node.text)} \tag{{{node.number}}}$$"
         case "fence" | "code_block":
             return _fence(node.text, node.options["info"])
         case "blockquote":
@@ -121,6 +123,12 @@ def _output(node: Node) -> str:
         return still(node) + (f"\n\n{caption(node)}" if node.kind == "figure" else "")
     rich = data.get("text/markdown") or data.get("text/latex")
     return rich or _quote("Output:\n\n" + _fence(data["text/plain"], "text"))
+
+
+def _aligned(tex: str) -> str:
+    """Sphinx lines up a formula of several rows unasked. Jupyter must be told to."""
+    tex = formula(tex)
+    return rf"\begin{{aligned}}{tex}\end{{aligned}}" if r"\\" in tex else tex
 
 
 def _fence(text: str, language: str) -> str:
