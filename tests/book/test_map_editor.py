@@ -1,6 +1,7 @@
 """The last chapter's map editor, typed into in a real JupyterLab."""
 
 import notebooks
+from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
 CHAPTER = notebooks.BOOK / "14-your-world.ipynb"
@@ -36,9 +37,10 @@ def test_without_a_kernel_there_is_no_dead_editor():
     }
 
 
-def test_the_pictures_follow_the_map(page, run_in_lab):
+def test_the_pictures_follow_the_map(page, lab, run_in_lab):
     notebook = notebooks.read(CHAPTER)
     del notebook.cells[editor_place(notebook) + 1 :]
+    notebook.cells.append(new_code_cell("size = sketch = 7"))  # a reader's own names
     run_in_lab(notebook, "editor")
 
     editor = page.locator(".map-editor")
@@ -81,3 +83,10 @@ def test_the_pictures_follow_the_map(page, run_in_lab):
     says(status, "with k = 16")
     expect(picture).not_to_have_attribute("src", first)
     expect(page.locator("[data-mime-type$='stderr']")).to_have_count(0)
+
+    sketch.fill("S.#\n..G")
+    says(status, "out of 4")
+    assert (lab[0] / "my-map.txt").read_text() == "S.#\n..G"
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    says(status, "out of 4")
+    expect(sketch).to_have_value("S.#\n..G")
