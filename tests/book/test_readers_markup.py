@@ -146,3 +146,24 @@ Examples
         "**Examples**",
         "```python\n>>> 1 + 1\n2\n```",
     ]
+
+
+def test_a_solutions_still_and_table_are_inside_its_fold(convert):
+    about = {"figure": {"printed": "A dot."}, "image/png": {"alt": 'A "dot"'}}
+    outputs = [
+        new_output("display_data", {"image/png": "AAAA"}, metadata=about),
+        new_output("display_data", {"text/markdown": "| $x$ |\n|--|\n| 1 |"}),
+    ]
+    notebook = convert(
+        ":::{exercise}\n:label: ex\nDraw.\n:::\n\n:::{solution-start} ex\n:::",
+        new_code_cell("draw()", outputs=outputs),
+        ":::{solution-end}\n:::",
+    )
+    assert [cell.cell_type for cell in notebook.cells] == [
+        "markdown",
+        "code",
+        "markdown",
+    ]
+    fold = reading.shown(notebook).details
+    assert fold.img["alt"] == 'A "dot"' and fold.td.text == "1"
+    assert "Fig. 1.1 A dot." in fold.text
