@@ -329,7 +329,7 @@ def test_a_graph_of_many_dimensions_needs_no_factors_and_few_steps(rounds, monke
     basis = eigenbasis(cloud, 20)
     errors = laplacian(cloud) @ basis.vectors - basis.vectors * basis.eigenvalues
     assert np.abs(errors).max() < 1e-8
-    assert rounds == [2] and 20 < len(products) < 120  # with no filter it takes 400
+    assert rounds == [2] and 20 < len(products) < 120
 
 
 @pytest.mark.parametrize(("huge", "unused"), [(0, "qdldl"), (10**9, "splu")])
