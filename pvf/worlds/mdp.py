@@ -165,6 +165,7 @@ class MDP(Frozen):
         reward. An action never tried in a state is taken to stay there and to pay the
         lowest reward seen, or 0 if that is lower. So it never beats an action that was
         tried, and an unexplored state is never a free exit from a world of costs.
+        A state that was met only as the end of an episode is worth 0.
 
         Parameters
         ----------
@@ -199,7 +200,9 @@ class MDP(Frozen):
 
         # Each untried action gets one made-up sample.
         s, a = np.nonzero(tries == 0)
-        worst = np.full(len(s), min(samples.rewards.min(), 0))
+        going_on = np.append(samples.states, samples.next_states[~samples.terminated])
+        over = np.setdiff1d(samples.next_states, going_on)
+        worst = np.where(np.isin(s, over), 0, min(samples.rewards.min(), 0))
         log = samples + type(samples)(s, a, worst, s, 0 * s) if len(s) else samples
 
         # Samples that differ only in their reward are the same outcome.

@@ -122,3 +122,10 @@ def test_an_unexplored_state_is_no_free_exit():
 def test_a_model_needs_small_ids(samples, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         pvf.MDP.from_samples(samples)
+
+
+def test_the_end_of_an_episode_is_worth_nothing_and_the_unexplored_the_least():
+    samples = pvf.Samples([0, 0], [0, 1], [-1, -1], [1, 2], [False, True])
+    values = pvf.solve(pvf.MDP.from_samples(samples), gamma=0.9).values
+    assert values == pytest.approx([-1, -10, 0])
+    assert pvf.rpi(samples, 1, gamma=0.9).values([2]) == pytest.approx(0)
