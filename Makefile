@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+LOWEST := _build/lowest
 BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going
 
-.PHONY: book test lab refresh pdf bench clean
+.PHONY: book test lowest lab refresh pdf bench clean
 
 # Run every chapter and build the site.
 book: $(INSTALLED)
@@ -18,6 +19,14 @@ test: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# The library's tests, on the lowest versions that pyproject.toml allows.
+lowest: export OPENBLAS_NUM_THREADS ?= 1
+lowest: $(INSTALLED)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[chapters]"
+	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest pytest-xdist nbval playwright
+	$(LOWEST)/bin/pytest --numprocesses auto --maxprocesses 4 tests --ignore tests/book -m "not browser"
 
 # Open the readers' notebooks. No target replaces or deletes one that has been changed.
 lab: $(INSTALLED)

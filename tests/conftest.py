@@ -7,6 +7,12 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker("browser")
+
+
 @pytest.fixture(scope="module")
 def browser():
     names = "chromium", "chromium-browser", "google-chrome"

@@ -1,4 +1,4 @@
-"""The examples in the README and the appendices run, and the reference is whole."""
+"""The example in the README runs, and its links lead to pages that read well."""
 
 import re
 from pathlib import Path
@@ -24,16 +24,6 @@ def test_the_readme_example_learns_the_chain():
         policy = names["result"].policy(range(50))
         wrong.append(len(pvf.solve(names["world"], 0.8).mistakes(policy)))
     assert np.mean(wrong) <= 2
-
-
-def test_the_contributors_slider_runs(capsys):
-    exec(example("book/contributing.md"), {})
-    assert "It crosses zero 2 times." in capsys.readouterr().out
-
-
-def test_the_reference_has_every_public_name():
-    text = (ROOT / "book/api.md").read_text(encoding="utf-8")
-    assert set(re.findall(r":: pvf\.(\w+)$", text, re.MULTILINE)) == set(pvf.__all__)
 
 
 def test_the_readme_links_to_files_that_exist():

@@ -18,6 +18,7 @@ PARTS = {
     "million": "eigenvectors",
     "planar": "eigenvectors",
     "six_dimensions": "eigenvectors",
+    "hubs": "eigenvectors",
     "lspi": "lspi",
     "solve": "planning",
     "collect": "sampling",
