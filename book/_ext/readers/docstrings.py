@@ -13,7 +13,7 @@ from sphinx.ext.napoleon import Config, NumpyDocstring
 from readers.tree import OBJECT_ROLES, Node, SourceError
 
 # Each section of names becomes one field that holds a list.
-NAPOLEON = Config(
+NAPOLEON: Any = Config(
     napoleon_use_param=False,
     napoleon_use_keyword=False,
     napoleon_use_rtype=False,
