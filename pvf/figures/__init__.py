@@ -1,49 +1,14 @@
 """Figures that read the same in Jupyter, on the web and in print."""
 
-from pvf.figures.controls import Choice, Click, Player, Slider
-from pvf.figures.maps import draw_map, draw_maps, map_frame
-from pvf.figures.outputs import claim, record, show, table
-from pvf.figures.sliders import explore
-from pvf.figures.style import (
-    ACCENT,
-    BASELINE,
-    BASELINES,
-    DIVERGING,
-    EXACT,
-    FAINT,
-    INK,
-    LEARNED,
-    NEUTRAL,
-    PAPER,
-    SEQUENTIAL,
-    WIDTH,
-    use_style,
-)
+import inspect
+import typing
 
-__all__ = [
-    "ACCENT",
-    "BASELINE",
-    "BASELINES",
-    "DIVERGING",
-    "EXACT",
-    "FAINT",
-    "INK",
-    "LEARNED",
-    "NEUTRAL",
-    "PAPER",
-    "SEQUENTIAL",
-    "WIDTH",
-    "Choice",
-    "Click",
-    "Player",
-    "Slider",
-    "claim",
-    "draw_map",
-    "draw_maps",
-    "explore",
-    "map_frame",
-    "record",
-    "show",
-    "table",
-    "use_style",
-]
+from pvf.figures.controls import *
+from pvf.figures.maps import *
+from pvf.figures.outputs import *
+from pvf.figures.sliders import explore as explore
+from pvf.figures.style import *
+
+if not typing.TYPE_CHECKING:  # a checker cannot work this list out, and needs none
+    __all__ = [name for name in dir() if not name.startswith("_")]
+    __all__ = [name for name in __all__ if not inspect.ismodule(globals()[name])]
