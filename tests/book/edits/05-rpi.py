@@ -1,0 +1,4 @@
+n = 40
+rewards = {5: 1, 30: 2}
+gamma = 0.9
+seed = 100
