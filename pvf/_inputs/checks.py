@@ -13,9 +13,7 @@ MEMORY = 8 * 10**9  # bytes
 
 def check_gamma(gamma: float) -> float:
     """A discount factor in [0, 1)."""
-    if not isinstance(gamma, Real):
-        raise TypeError(f"gamma must be a number in [0, 1), not {gamma!r}")
-    if not 0 <= float(gamma) < 1:
+    if not 0 <= _real("gamma", gamma, "a number in [0, 1)") < 1:
         raise ValueError(f"gamma must be in [0, 1) for values to be finite: {gamma}")
     return float(gamma)
 
@@ -31,18 +29,14 @@ def check_count(name: str, value: Any, least: int = 1) -> int:
 
 def check_positive(name: str, value: float) -> float:
     """A number above zero; infinity is allowed."""
-    if not isinstance(value, Real):
-        raise TypeError(f"{name} must be a positive number, not {value!r}")
-    if not float(value) > 0:
+    if not _real(name, value, "a positive number") > 0:
         raise ValueError(f"{name} must be positive, not {value}")
     return float(value)
 
 
 def check_probability(name: str, value: float) -> float:
     """A number in [0, 1]."""
-    if not isinstance(value, Real):
-        raise TypeError(f"{name} must be a probability, not {value!r}")
-    if not 0 <= float(value) <= 1:
+    if not 0 <= _real(name, value, "a probability") <= 1:
         raise ValueError(f"{name} is a probability, so it must be in [0, 1]: {value}")
     return float(value)
 
@@ -131,3 +125,9 @@ def find(known: Array, ids: Array) -> Array:
     """The position of each of `ids` in the ascending `known`, or -1 if it is absent."""
     nearest = known.searchsorted(ids).clip(max=len(known) - 1)
     return np.where(known[nearest] == ids, nearest, -1)
+
+
+def _real(name: str, value: Any, kind: str) -> float:
+    if not isinstance(value, Real):
+        raise TypeError(f"{name} must be {kind}, not {value!r}")
+    return float(value)

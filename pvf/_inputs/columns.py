@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from pvf._inputs.checks import Array, as_numbers, check_count
@@ -28,23 +27,33 @@ def features_of(basis: Callable[[Any], Array], states: Any) -> Array:
     return features
 
 
-def as_columns(name: str, values: ArrayLike, n: int) -> Array:
+def as_per_state(name: str, values: Any, n: int, axes: tuple[int, ...] = (1,)) -> Array:
+    """Finite floats with a number (one axis) or a row (two) for each of n states."""
+    return check_rows(name, as_numbers(name, values), n, axes)
+
+
+def as_columns(name: str, values: Any, n: int) -> Array:
     """One function on n states, or several side by side."""
-    table = as_numbers(name, values)
-    if table.ndim not in (1, 2) or len(table) != n:
-        raise ValueError(f"{name} must be of shape ({n},) or ({n}, m): {table.shape}")
-    return table
+    return as_per_state(name, values, n, axes=(1, 2))
 
 
-def as_vertex_values(name: str, values: ArrayLike, n: int) -> Array:
+def as_vertex_values(name: str, values: Any, n: int) -> Array:
     """One function on the n vertices of a graph."""
-    column = as_numbers(name, values)
-    if column.shape != (n,):
+    each = f"vertex (for {name} by state id, pass {name}[graph.states])"
+    return check_rows(name, as_numbers(name, values), n, each=each)
+
+
+def check_rows(
+    name: str, table: Array, n: int, axes: tuple[int, ...] = (1,), each: str = "state"
+) -> Array:
+    """An array of length n, whose number of axes is one of `axes`."""
+    if table.ndim not in axes or len(table) != n:
+        shape = " or ".join(f"({n},)" if count == 1 else f"({n}, m)" for count in axes)
         raise ValueError(
-            f"{name} must have shape ({n},), one for each vertex, not "
-            f"{column.shape}; for {name} by state id, pass {name}[graph.states]"
+            f"{name} must be of shape {shape}, not {table.shape}; give one for each "
+            f"{each}"
         )
-    return column
+    return table
 
 
 def check_columns(name: str, count: int, total: int) -> int:

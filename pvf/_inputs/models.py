@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from pvf._inputs.checks import Array, as_ids, as_numbers, check_memory, refuse
+from pvf._inputs.columns import as_per_state
 
 
 def check_size(outcomes: int, remedy: str = "make the world smaller") -> None:
@@ -52,10 +53,8 @@ def read_outcomes(outcomes: Any, n_states: int, n_actions: int) -> tuple[Array, 
 
 def read_start(start: Any, n_states: int) -> Array:
     """A distribution over the states. None is uniform."""
-    uniform = np.full(n_states, 1 / n_states)
-    start = uniform if start is None else as_chances("start", start)
-    if start.shape != (n_states,):
-        raise ValueError(f"start must hold {n_states} probabilities, one a state")
+    start = np.full(n_states, 1 / n_states) if start is None else start
+    start = as_chances("start", as_per_state("start", start, n_states))
     check_distributions("start", np.asarray(start.sum()))
     return start / start.sum()
 
@@ -64,6 +63,13 @@ def as_chances(name: str, values: Any) -> Array:
     """An array of finite floats, none of them negative."""
     chances = as_numbers(name, values)
     refuse(name, chances, chances < 0, "it may not be negative")
+    return chances
+
+
+def as_state_chances(name: str, values: Any, n: int) -> Array:
+    """A probability for each of n states. True and False count as 1 and 0."""
+    chances = as_per_state(name, values, n)
+    refuse(name, chances, (chances < 0) | (chances > 1), f"{name} must be from 0 to 1")
     return chances
 
 

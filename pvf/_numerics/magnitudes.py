@@ -1,12 +1,13 @@
-"""The rough size of each entry of a series, where sizes span hundreds of digits."""
+"""Sums whose terms differ in size by hundreds of digits."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 SMALLEST = 1e-290  # a little below this, floats run out of digits
 
 
-def series_sizes(matrix: sparse.csr_array, vector: np.ndarray) -> np.ndarray:
+def series_sizes(matrix: sparse.csr_array, vector: NDArray) -> NDArray:
     """Σ Mᵗ|v| over t ≥ 0, to an order of magnitude. Every entry is positive."""
     term = np.abs(vector)
     total, count = term.copy(), 1
@@ -21,3 +22,22 @@ def series_sizes(matrix: sparse.csr_array, vector: np.ndarray) -> np.ndarray:
     # A sum that is zero or unfinished is no guide, so it borrows a larger one.
     least = total[total > 0].min() if total.any() else 0
     return total.clip(min=max(least, total[growing].max(initial=SMALLEST)))
+
+
+def range_sums(starts: NDArray, stops: NDArray, weights: NDArray, size: int) -> NDArray:
+    """At each place, the total weight of the ranges [start, stop) that hold it.
+
+    A running sum of +w and −w would lose a light range to rounding. So each range is
+    split into blocks of 1, 2, 4, ... places, and nothing is ever subtracted.
+
+    >>> range_sums(np.array([0, 0]), np.array([1, 2]), np.array([1e20, 1]), 3)
+    array([1.e+20, 1.e+00, 0.e+00])
+    """
+    totals, blocks = np.zeros(size), np.arange(size)
+    while len(weights):
+        totals += np.bincount(starts, weights * (starts % 2), size)[blocks]
+        totals += np.bincount(stops - 1, weights * (stops % 2), size)[blocks]
+        starts, stops, blocks = (starts + 1) // 2, stops // 2, blocks // 2
+        left = starts < stops
+        starts, stops, weights = starts[left], stops[left], weights[left]
+    return totals

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from pvf._inputs.checks import Array, check_count, check_gamma, check_memory, refuse
-from pvf._inputs.per_state import as_per_state
+from pvf._inputs.columns import as_per_state
 from pvf._inputs.weights import as_transitions
 from pvf._numerics.least_squares import NOVELTY, GrowingFit, whitening
 from pvf._numerics.threads import one_blas_thread
@@ -68,7 +68,7 @@ def bellman_features(
     P, gamma = as_transitions(transitions), check_gamma(gamma)
     n = P.shape[0]
     r = as_per_state("rewards", rewards, n)
-    start = np.empty((n, 0)) if start is None else as_per_state("start", start, n, 2)
+    start = np.empty((n, 0)) if start is None else as_per_state("start", start, n, (2,))
     scale = np.full(n, np.abs(r).max() or 1) if scale is None else scale
     scale = as_per_state("scale", scale, n)
     refuse("scale", scale, scale <= 0, "errors are divided by it; make it positive")

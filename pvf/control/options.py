@@ -20,8 +20,9 @@ from pvf._inputs.checks import (
     check_memory,
     check_positive,
 )
+from pvf._inputs.columns import as_per_state
 from pvf._inputs.frozen import Frozen, read_only
-from pvf._inputs.per_state import as_per_state, as_state_chances
+from pvf._inputs.models import as_state_chances
 from pvf._numerics.least_squares import shortest_solution, whitening
 from pvf._numerics.threads import one_blas_thread
 from pvf.bases.wavelets import diffusion_wavelets

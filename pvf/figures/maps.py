@@ -12,6 +12,7 @@ from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
 from pvf._inputs.checks import Array, as_ids
+from pvf._inputs.columns import check_rows
 from pvf.figures.style import ACCENT, DIVERGING, NEUTRAL, SEQUENTIAL, WIDTH
 from pvf.worlds.grids import STEPS, GridWorld
 
@@ -263,9 +264,8 @@ def arrow_lines(world: GridWorld, policy: Any) -> tuple[Array, Array]:
     Goals, holes and states whose action is -1 get none.
     """
     states = np.arange(world.n_states)
-    actions = _each_state(
-        world, "policy", policy(states) if callable(policy) else policy
-    )
+    chosen = policy(states) if callable(policy) else policy
+    actions = _each_state(world, "policy", chosen)
     shown = np.setdiff1d(states[actions != -1], np.append(world.goals, world.holes))
     ahead = STEPS[as_ids("policy", actions[shown], 4)]
     along = [-0.28, 0.28, np.nan, 0.06, 0.28, 0.06, np.nan]
@@ -298,10 +298,5 @@ def _strokes(
 
 
 def _each_state(world: GridWorld, name: str, values: ArrayLike) -> Array:
-    numbers = np.asarray(values, dtype=float)
-    if numbers.shape != (world.n_states,):
-        raise ValueError(
-            f"{name} must have one entry for each of the world's {world.n_states} "
-            f"states, not shape {numbers.shape}"
-        )
-    return numbers
+    """One number for each state. NaN is allowed, and leaves a gap."""
+    return check_rows(name, np.asarray(values, dtype=float), world.n_states)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pvf._inputs.checks import Array, as_numbers, check_gamma, refuse
+from pvf._inputs.checks import Array, check_gamma, refuse
+from pvf._inputs.columns import as_per_state
 from pvf._inputs.frozen import Frozen
 from pvf._inputs.policies import as_action_chances
 from pvf._numerics.linear import ROUNDING, fixed_point, turnover
@@ -100,9 +101,8 @@ def lookahead(mdp: MDP | GridWorld, values: ArrayLike, gamma: float) -> Array:
     array([[0., 2.],
            [1., 3.]])
     """
-    mdp, V = as_mdp(mdp), as_numbers("values", values)
-    if V.shape != (mdp.n_states,):
-        raise ValueError(f"values must have shape ({mdp.n_states},): {V.shape}")
+    mdp = as_mdp(mdp)
+    V = as_per_state("values", values, mdp.n_states)
     P, r = mdp.transitions, mdp.rewards
     return r + (P @ (check_gamma(gamma) * V)).reshape(r.shape)
 
