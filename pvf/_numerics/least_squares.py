@@ -9,6 +9,12 @@ Floats = NDArray[np.floating]
 NOVELTY = 1.3e-4
 
 
+def column_scales(features: Floats) -> Floats:
+    """Each column's largest magnitude, so that no feature is lost to its units."""
+    scales = np.maximum(features.max(axis=0), -features.min(axis=0))
+    return np.where(scales > 0, scales, 1.0)
+
+
 def whitening(matrix: Floats, scales: Floats, cutoff: float = 1e-12) -> Floats:
     """F such that the columns of `matrix` @ F are an orthonormal basis of its span.
 

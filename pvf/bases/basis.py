@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from pvf._inputs.checks import Array, as_numbers
 from pvf._inputs.columns import as_columns, check_columns
 from pvf._inputs.frozen import Frozen
+from pvf._numerics.least_squares import column_scales
 from pvf._numerics.threads import one_blas_thread
 from pvf.graphs.graph import Graph
 
@@ -140,12 +141,6 @@ def fit(features: ArrayLike, values: ArrayLike, *, best: int | None = None) -> F
     w[used] = (np.linalg.lstsq(scaled[:, used], V)[0].T / scales[used]).T
     mse = np.mean((Phi @ w - V) ** 2, axis=0)
     return Fit(w, Phi @ w, mse if mse.ndim else float(mse))
-
-
-def column_scales(features: Array) -> Array:
-    """Each column's largest magnitude, so that no feature is lost to its units."""
-    scales = np.maximum(features.max(axis=0), -features.min(axis=0))
-    return np.where(scales > 0, scales, 1.0)
 
 
 def largest(name: str, count: int, coefficients: Array) -> Array:

@@ -8,9 +8,8 @@ from scipy import sparse
 from pvf._inputs.checks import Array, check_count, check_gamma, check_memory, refuse
 from pvf._inputs.columns import as_per_state
 from pvf._inputs.weights import as_transitions
-from pvf._numerics.least_squares import NOVELTY, GrowingFit, whitening
+from pvf._numerics.least_squares import NOVELTY, GrowingFit, column_scales, whitening
 from pvf._numerics.threads import one_blas_thread
-from pvf.bases.basis import column_scales
 
 NEGLIGIBLE = 1e-11  # a Bellman error this small, as a share of its scale, has vanished
 
@@ -72,34 +71,44 @@ def bellman_features(
     scale = np.full(n, np.abs(r).max() or 1) if scale is None else scale
     scale = as_per_state("scale", scale, n)
     refuse("scale", scale, scale <= 0, "errors are divided by it; make it positive")
-    wanted = np.inf if count is None else check_count("count", count, least=0)
+    count = None if count is None else check_count("count", count, least=0)
     check_memory("these features", 3 * n * min(count or 0, n), "lower count")
 
     # Measure each state in its own unit, and make the first features orthonormal.
     P, r = sparse.diags_array(1 / scale) @ P @ sparse.diags_array(scale), r / scale
     Phi = start * (scale.min() / scale)[:, None]
     frame = whitening(Phi, column_scales(start), NOVELTY)
-    Phi = Phi @ frame
 
-    fit = GrowingFit(Phi - gamma * (P @ Phi), r)  # whose residual is δ
+    added, w = _add_bellman_errors(P, r, gamma, Phi @ frame, count)
+
+    # Back to the units and the first features that were given.
+    features = np.column_stack([start, *(phi * scale for phi in added)])
+    w_start, w_added = np.split(w, [frame.shape[1]])
+    return features, np.append(scale.min() * frame @ w_start, w_added)
+
+
+def _add_bellman_errors(
+    P: sparse.csr_array, r: Array, gamma: float, Phi: Array, count: int | None
+) -> tuple[list[Array], Array]:
+    """The chapter's loop. It gives the new features, and weights for old and new."""
+    # Fit r on the images Φ − γPΦ. What the fit leaves is the Bellman error δ.
+    fit = GrowingFit(Phi - gamma * (P @ Phi), r)
     added: list[Array] = []
-    j = 1
-    while np.abs(delta := fit.residual).max() > NEGLIGIBLE and len(added) < wanted:
+    j = 1  # the steps that an error spans, which stays 1 when there is a `count`
+    while np.abs(delta := fit.residual).max() > NEGLIGIBLE and len(added) != count:
+        # The next feature is δ, or over more steps δ + γPδ + ... + (γP)ʲ⁻¹δ.
         phi = delta
         for _ in range(j - 1):
             phi = delta + gamma * (P @ phi)
         phi = phi / np.abs(phi).max()
         if fit.add(phi - gamma * (P @ phi)):
-            added.append(phi * scale)
-        elif count is not None:
+            added.append(phi)
+        elif count:
             break
-        # Exact halving is common, so the mark is set where rounding cannot decide it.
+        # Look further if δ did not halve. The mark is 0.51, since exact halving is
+        # common and rounding must not decide it.
         if not count and np.linalg.norm(fit.residual) > 0.51 * np.linalg.norm(delta):
             j += 1 + j // 8
-        if j > 10_000 + 10 * n:
+        if j > 10_000 + 10 * len(r):
             raise ValueError(f"gamma = {gamma} is too near 1 to fit values; lower it")
-
-    first, rest = np.split(fit.weights(), [frame.shape[1]])
-    return np.column_stack([start, *added]), np.append(
-        scale.min() * frame @ first, rest
-    )
+    return added, fit.weights()

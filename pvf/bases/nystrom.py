@@ -10,6 +10,7 @@ Lφ = λφ for φ(x):
 Each is a local mean, times a gain that restores what averaging took away.
 """
 
+from functools import partial
 from typing import Any
 
 from scipy import sparse
@@ -56,11 +57,12 @@ class Extension:
 
     def __init__(self, graph: NeighborGraph, phi: Array, lam: Array, kind: str) -> None:
         W, _ = graph.links(graph.states)
-        self.graph, self.terms = graph, (phi, lam, W.sum(axis=1), kind)
-        self.missed = phi - nystrom(W, *self.terms)
+        self.graph, d = graph, W.sum(axis=1)
+        self.formula = partial(nystrom, phi=phi, lam=lam, degrees=d, laplacian=kind)
+        self.missed = phi - self.formula(W)
 
     def __call__(self, states: Any) -> Array:
         def corrected(W: sparse.csr_array, shares: sparse.csr_array) -> Array:
-            return nystrom(W, *self.terms) + shares @ self.missed
+            return self.formula(W) + shares @ self.missed
 
         return self.graph.extend(corrected, states)

@@ -227,17 +227,24 @@ def diffusion_wavelets(graph: GraphLike, epsilon: float = 0.01) -> WaveletTree:
     levels: list[Level] = []
     wavelets: list[Array] = []
     while len(T) > count and len(levels) < MOST_LEVELS:
+        # Find U and U⊥ by pivoted QR of T. Any rotation of either would do as well,
+        # and `localize` picks the one whose functions are narrowest.
         U, U_perp = compress_keeping(Phi.T @ constants, T, epsilon)
+
+        # The wavelets of this level are Ψ = ΦU⊥.
         U_perp, peaks = localize(Phi, U_perp)
         Psi = Phi @ U_perp
         wavelets.append(Psi)
         order = np.argsort(peaks)
         levels.append(Level(Phi, centers, Psi[:, order], states[peaks[order]], T))
-        if U_perp.size:  # otherwise nothing was lost, and Φ can stay as it is
+
+        # The next scaling functions are ΦU, and the next T is UᵀT²U, or (TU)ᵀ(TU).
+        TU = T  # where nothing was lost, U = I will do
+        if U_perp.size:
             U, peaks = localize(Phi, U)
             U, centers = U[:, np.argsort(peaks)], states[np.sort(peaks)]
-            Phi, T = Phi @ U, T @ U
-        T = T.T @ T  # (TU)ᵀ(TU) is UᵀT²U
+            Phi, TU = Phi @ U, T @ U
+        T = TU.T @ TU
     levels.append(Level(Phi, centers, Phi[:, :0], centers[:0], T))
     return WaveletTree(graph, np.hstack([Phi, *wavelets[::-1]]), tuple(levels))
 

@@ -8,21 +8,20 @@ Aw = b, where
 LSPI makes π greedy for the result, and repeats.
 """
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
 
 from pvf._inputs.checks import Array, check_count, check_gamma, check_memory
 from pvf._inputs.columns import features_of
 from pvf._inputs.coverage import Coverage
 from pvf._inputs.policies import as_action_chances
-from pvf._numerics.least_squares import shortest_solution, whitening
+from pvf._numerics.feature_sums import FeatureSums
+from pvf._numerics.least_squares import shortest_solution
 from pvf._numerics.threads import one_blas_thread
-from pvf.bases.basis import Basis, column_scales
+from pvf.bases.basis import Basis
 from pvf.control.results import Estimate, Result
-from pvf.samples import Samples, check_samples, distinct
+from pvf.samples import Samples, check_samples
 from pvf.worlds.planning import greedy
 
 
@@ -63,8 +62,21 @@ def lstdq(samples: Samples, basis: Basis, gamma: float, policy: Any = None) -> E
     >>> pvf.lstdq(loop, pvf.polynomial_basis(1), gamma=0.5).q([0])
     array([[2.]])
     """
-    equations = Equations(samples, basis, gamma)
-    return equations.solve(equations.chances(policy))
+    gamma, batch = check_gamma(gamma), Batch(samples, basis)
+    return _evaluate(batch, batch.chances(policy), gamma)
+
+
+def _evaluate(batch: "Batch", pi: Array, gamma: float) -> Estimate:
+    """LSTDQ, for a policy given as a row of probabilities for each state in `batch`."""
+    # As in the chapter, row t of `here` is φ(s, a) and row t of `there` is
+    # φ(s′, π(s′)). `sums` gives their products without building either.
+    sums = batch.sums
+    A = sums.here_here() - gamma * sums.here_there(pi)  # here.T @ (here - γ * there)
+    b = sums.here_rewards()  # here.T @ rewards
+    w = shortest_solution(A, b)
+
+    rounding = 1e-9 * np.linalg.norm(w) / np.sqrt(len(batch.samples))  # of Q
+    return Estimate(batch.basis, sums.by_action(w), batch.coverage, float(rounding))
 
 
 @one_blas_thread()
@@ -105,86 +117,48 @@ def lspi(
     >>> pvf.lspi(samples, pvf.polynomial_basis(3), gamma=0.8).policy(range(4))
     array([1, 1, 1, 1])
     """
-    equations = Equations(samples, basis, gamma)
-    pi = equations.chances(initial_policy)
+    gamma, batch = check_gamma(gamma), Batch(samples, basis)
+    pi = batch.chances(initial_policy)
     # A policy that leaves nothing to chance has actions to keep on a tie.
     policy = pi.argmax(axis=1) if (pi.max(axis=1) == 1).all() else None
-    history, evaluated, cycle = [], [], 0
+
+    history, evaluated = [], []
     for _ in range(check_count("max_iterations", max_iterations)):
-        estimate = equations.solve(pi)
+        # Evaluate the policy.
+        estimate = _evaluate(batch, pi, gamma)
         history.append(estimate)
         evaluated.append(policy)
-        policy = greedy(equations.q(estimate), policy, estimate.slack)
+        # Make it greedy.
+        policy = greedy(batch.q(estimate), policy, estimate.slack)
         pi = np.eye(samples.n_actions)[policy]
-        repeats = [old is not None and (old == policy).all() for old in evaluated[::-1]]
-        if any(repeats):
-            cycle = repeats.index(True) + 1
+        # Stop if it was met before. Coming straight back, it has converged.
+        repeats = [np.array_equal(old, policy) for old in reversed(evaluated)]
+        cycle = repeats.index(True) + 1 if any(repeats) else 0
+        if cycle == 1:
+            return Result(estimate, tuple(history), converged=True)
+        if cycle:
             break
-    if cycle == 1:
-        return Result(estimate, tuple(history), converged=True)
+
     candidates = history[-cycle:] if cycle else history[len(history) // 2 :]
-    best = greedy([[-equations.bellman_error(one) for one in candidates]])[0]
-    return Result(candidates[best], tuple(history), converged=False, cycle=cycle)
+    errors = np.array([batch.bellman_error(one, gamma) for one in candidates])
+    least = greedy([-errors])[0]  # of two that differ only by rounding, the first
+    return Result(candidates[least], tuple(history), converged=False, cycle=cycle)
 
 
-class Equations:
-    """LSTDQ's equations Aw = b, with all that no policy changes added up once.
+class Batch:
+    """Samples with their features, which are computed once for each of `states`."""
 
-    φ(s, a) is zero outside the copy of the basis that belongs to a. So b has a part
-    for each action a, and A has a block for each action a and next action a′.
-    """
-
-    def __init__(self, samples: Samples, basis: Basis, gamma: float) -> None:
-        self.coverage = Coverage.of(check_samples(samples))
-        self.samples, self.basis, self.gamma = samples, basis, check_gamma(gamma)
-        self.states, self.starts, self.ends = samples.indexed()
+    def __init__(self, samples: Samples, basis: Basis) -> None:
+        self.samples, self.basis = check_samples(samples), basis
+        self.coverage = Coverage.of(samples)
+        self.states, s, s_next = samples.indexed()
         self.allowed = self.coverage.allowed(self.states)
         self.Phi = features_of(basis, self.states)
-        scales = column_scales(self.Phi)
-        sums = [self._sums(a, scales) for a in range(samples.n_actions)]
-        self.frames, self.present, self.b, self.arrivals = zip(*sums, strict=True)
+        self.steps = s, samples.actions, samples.rewards, s_next, samples.terminated
+        self.sums = FeatureSums(self.Phi, self.steps, samples.n_actions)
         # Solving holds up to five arrays as large as A, and as many tables like Q.
-        numbers = 5 * (sum(map(len, self.b)) ** 2 + self.allowed.size)
+        numbers = 5 * (self.sums.size**2 + self.allowed.size)
         check_memory("LSTDQ", numbers, "use fewer features, actions or samples")
-
-    def _sums(self, a: int, scales: Array) -> tuple:
-        """Add up the samples of action a, visiting each distinct state only once."""
-        t = np.flatnonzero(self.samples.actions == a)
-        starts, s = distinct(self.starts[t])
-        Phi, visits = self.Phi[starts], np.bincount(s)[:, None]
-        # Features that are nearly dependent would make A nearly singular. Φ @ frame
-        # has the same span, and so gives the same Q, but is orthonormal on the samples.
-        frame = whitening(np.sqrt(visits) * Phi, scales)
-        here = Phi @ frame
-        present = here.T @ (visits * here)  # Σ φ(s, a) φ(s, a)ᵀ
-        b = here.T @ np.bincount(s, self.samples.rewards[t])  # Σ φ(s, a) r
-
-        # For each next state, Σ φ(s, a) over the steps that arrive there and go on.
-        ends, s_next = distinct(self.ends[t])
-        going = 1.0 * ~self.samples.terminated[t]
-        counts = sparse.coo_array((going, (s_next, s)), shape=(len(ends), len(starts)))
-        return frame, present, b, (ends, counts @ here)
-
-    def solve(self, pi: Array) -> Estimate:
-        """LSTDQ, for a policy given as a row of probabilities for each of `states`."""
-        edges = np.cumsum([0, *map(len, self.b)])
-        part = [slice(*pair) for pair in pairwise(edges)]  # each action's share of w
-
-        # A = Σ φ(s, a) φ(s, a)ᵀ − γ Σ φ(s, a) π(a′ | s′) φ(s′, a′)ᵀ
-        A = linalg.block_diag(*self.present)
-        for a, (ends, here) in enumerate(self.arrivals):
-            for a_next, chances in enumerate(pi[ends].T):
-                if len(used := chances.nonzero()[0]):
-                    there = self.Phi[ends[used]]
-                    there *= chances[used, None]
-                    future = here[used].T @ there @ self.frames[a_next]
-                    A[part[a], part[a_next]] -= self.gamma * future
-        w = shortest_solution(A, np.concatenate(self.b))
-
-        # Back to the basis as it was given, with a column of weights for each action.
-        weights = np.column_stack([F @ w[part[a]] for a, F in enumerate(self.frames)])
-        rounding = 1e-9 * np.linalg.norm(w) / np.sqrt(len(self.samples))
-        return Estimate(self.basis, weights, self.coverage, float(rounding))
 
     def chances(self, policy: Any) -> Array:
         """A policy's probabilities at `states`; None is uniform over what was tried."""
@@ -199,9 +173,8 @@ class Equations:
         """`estimate.q(states)`, without computing the features again."""
         return np.where(self.allowed, self.Phi @ estimate.weights, -np.inf)
 
-    def bellman_error(self, estimate: Estimate) -> float:
+    def bellman_error(self, estimate: Estimate, gamma: float) -> float:
         """The mean square of r + γ max Q(s′, ·) − Q(s, a) over the samples."""
-        Q, samples = self.q(estimate), self.samples
-        future = np.where(samples.terminated, 0, Q.max(axis=1)[self.ends])
-        delta = samples.rewards + self.gamma * future - Q[self.starts, samples.actions]
-        return float(np.mean(delta**2))
+        Q, (s, a, r, s_next, terminated) = self.q(estimate), self.steps
+        future = np.where(terminated, 0, Q.max(axis=1)[s_next])
+        return float(np.mean((r + gamma * future - Q[s, a]) ** 2))

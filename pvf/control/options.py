@@ -204,17 +204,18 @@ def value_iteration(
     initial = np.full(n, initial) if np.ndim(initial) == 0 else initial
     V = initial = as_per_state("initial", initial, n)
     models = [(option.initiation, *option.model(mdp, gamma)) for option in options]
-    look = partial(_lookahead, mdp, gamma, models)
+    action_values = partial(_lookahead, mdp, gamma, models)
     peaks = np.zeros(n)  # the largest size that each value has had
 
-    for sweeps in range(max_sweeps + 1):
-        Q = look(V)
-        better, peaks = Q.max(axis=1), np.maximum(peaks, np.abs(V))
+    for backups in range(max_sweeps + 1):
+        Q = action_values(V)  # r + γPV, with a further column for each option
+        better = Q.max(axis=1)
+        peaks = np.maximum(peaks, np.abs(V))
         converged = _has_settled(V, better, peaks, gamma, tolerance)
-        if converged or sweeps == max_sweeps:
+        if converged or backups == max_sweeps:
             break
         V = better
-    return Plan(V, Q, greedy(Q), sweeps, converged, initial, look)
+    return Plan(V, Q, greedy(Q), backups, converged, initial, action_values)
 
 
 def _lookahead(mdp: MDP, gamma: float, models: list[tuple], V: Array) -> Array:
