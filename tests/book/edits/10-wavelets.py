@@ -1,0 +1,6 @@
+size = (12, 15)
+goal = (8, 3)
+gamma = 0.9
+smooth_gamma = 0.97
+rewards = {5: 1, 30: 2}
+seed = 100
