@@ -17,8 +17,8 @@ from numpy.typing import NDArray as Array
 
 from pvf._numerics.canonical import starts, ties
 from pvf._numerics.threads import in_halves, in_turns
-from pvf._numerics.transforms import Map
 
+Map = Callable[[Array], Array]
 LONG = 4000  # entries; on shorter vectors a second thread only gets in the way
 MOST_ENTRIES = 10**9  # in Q
 
@@ -69,7 +69,8 @@ class Krylov:
     def grow(self, steps: int) -> tuple[Array, Array]:
         """Q and H without `known`, once T has been applied to `steps` rows in all."""
         olds = range(self.done, self.first + steps)
-        in_turns(self._step, olds, helped=len(self.total) > LONG)
+        # With a width of 1, each step needs the row that the one before is making.
+        in_turns(self._step, olds, helped=self.width > 1 and len(self.total) > LONG)
         self.done, rows = olds.stop, slice(self.first, olds.stop + self.width)
         return self.basis[rows], self.small[rows, self.first : self.done]
 

@@ -4,8 +4,6 @@ The inverse spreads them far apart, but needs a factorisation. A polynomial need
 products with L, and is for graphs of many dimensions, whose factors would be dense.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 import qdldl
 from numpy.typing import NDArray as Array
@@ -13,9 +11,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import splu
 
-from pvf._numerics.canonical import starts
+from pvf._numerics.lanczos import Krylov, Map
 
-Map = Callable[[Array], Array]
 HUGE = 300_000  # vertices
 
 
@@ -82,15 +79,8 @@ def _survey(operator: sparse.csr_array, count: int, steps: int = 60) -> Array:
     A random unit vector has a share of about 1/n in each eigenvector, and a few plain
     Lanczos steps show how those shares lie along the spectrum (Gauss quadrature).
     """
-    vector = starts(1, operator.shape[0])[0]
-    previous, vector = 0 * vector, vector / np.linalg.norm(vector)
-    small, length = np.zeros((steps + 1, steps + 1)), 0.0
-    for step in range(steps):
-        ahead = operator @ vector - length * previous
-        small[step, step] = ahead @ vector
-        ahead -= small[step, step] * vector
-        small[step + 1, step] = length = float(np.linalg.norm(ahead))
-        previous, vector = vector, ahead / (length or 1.0)
-    levels, mixes = np.linalg.eigh(small[:-1, :-1])
-    passed = np.searchsorted(len(vector) * np.cumsum(mixes[0] ** 2), count)
+    size = operator.shape[0]
+    space = Krylov(operator.dot, np.empty((0, size)), 1, steps + 1, drift=1.0)
+    levels, mixes = np.linalg.eigh(space.grow(steps)[1][:steps])
+    passed = np.searchsorted(size * np.cumsum(mixes[0] ** 2), count)
     return levels[[min(int(passed) + 1, steps - 1), -1]]
