@@ -40,8 +40,9 @@ def read_only(value: Any) -> Any:
 
     Anything else is returned as it is, and so is an array that came from here.
     """
-    if type(value) is tuple:
-        return tuple(map(read_only, value))
+    if isinstance(value, tuple):
+        make = getattr(value, "_make", tuple)  # a named tuple keeps its names
+        return make(map(read_only, value))
     if sparse.issparse(value):
         value = sparse.csr_array(value, copy=True)
         value.sum_duplicates()  # or SciPy would later try to sort it in place

@@ -4,12 +4,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from pvf._inputs.checks import Array, check_count, check_memory
 from pvf._numerics.spectrum import divide_by_root, smallest_eigenpairs
 from pvf.bases.basis import Basis, GraphBasis
 from pvf.bases.nystrom import Extension
 from pvf.graphs import laplacians
+from pvf.graphs.cuts import Sweep, as_cuttable, sweep
 from pvf.graphs.graph import GraphLike, as_graph
 from pvf.graphs.neighbors import NeighborGraph
 
@@ -127,6 +129,33 @@ def eigenbasis(
     if walk:
         Phi = divide_by_root(Phi, root_d, L, eigenvalues)
     return Eigenbasis(graph, Phi, eigenvalues, laplacian)
+
+
+def sweep_cut(graph: GraphLike) -> Sweep:
+    r"""The best threshold on the random walk's eigenvector :math:`\phi_1`.
+
+    .. math:: h_G \le h(S) \le \sqrt{2 \lambda_1}
+
+    Parameters
+    ----------
+    graph : Graph, networkx graph, sparse matrix or array
+        The weights. A disconnected graph is swept one component after another.
+
+    Returns
+    -------
+    Sweep
+        The side :math:`S` where the eigenvector is low.
+
+    Examples
+    --------
+    >>> pvf.sweep_cut(pvf.rooms(1, 2, size=5).graph)
+    Sweep(25 | 25 vertices, conductance=0.01235)
+    """
+    graph = as_cuttable(graph)
+    count, components = connected_components(graph.weights)
+    if count > 1:
+        return sweep(graph, components)
+    return sweep(graph, eigenbasis(graph, 2, "random_walk").vectors[:, 1])
 
 
 def _afford(numbers: int) -> None:

@@ -20,8 +20,6 @@ from pvf._inputs.weights import as_transitions
 from pvf._numerics.threads import one_blas_thread
 from pvf.bases.wavelets import check_compressible, compress
 
-__all__ = ["GreenFunction", "green_function"]
-
 
 class GreenFunction(Frozen):
     r"""The operator :math:`(I - \gamma P)^{-1}`. Call it on rewards for their values.

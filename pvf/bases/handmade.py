@@ -15,8 +15,6 @@ from pvf._inputs.checks import Array, as_numbers, check_count, check_memory
 from pvf._inputs.columns import check_columns
 from pvf._inputs.frozen import Frozen
 
-__all__ = ["chebyshev_basis", "polynomial_basis", "rbf_basis", "tile_basis"]
-
 
 class HandmadeBasis(Frozen):
     """Features from a formula. Call it on a batch of numbers, or of points in rows.

@@ -17,8 +17,6 @@ from pvf.bases.basis import GraphBasis, largest
 from pvf.graphs.graph import GraphLike, as_graph
 from pvf.graphs.laplacians import laplacian
 
-__all__ = ["WaveletTree", "diffusion_wavelets"]
-
 MOST_STATES = 2500  # the matrices are dense: time grows as n³ and memory as n²
 MOST_LEVELS = 30  # each squaring doubles the rounding error
 

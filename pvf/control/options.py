@@ -31,8 +31,6 @@ from pvf.graphs.graph import GraphLike
 from pvf.worlds.mdp import MDP, as_mdp
 from pvf.worlds.planning import greedy, lookahead
 
-__all__ = ["Option", "Plan", "room_options", "value_iteration"]
-
 MOST_POLICIES = 50  # on too few features, policy iteration may never settle
 
 

@@ -18,8 +18,6 @@ from pvf.bases.wavelets import Level, WaveletTree, diffusion_wavelets
 from pvf.graphs.cuts import sweep
 from pvf.graphs.graph import Graph, GraphLike
 
-__all__ = ["Clusters", "find_clusters", "find_subgoals"]
-
 WIDENING = 2  # a room is at least this many times as wide as its door
 DETOUR = 3  # the steps that it takes to go round one edge of an open grid
 SMALLEST = 3  # clusters with fewer states than this, on average, show no rooms

@@ -15,8 +15,6 @@ from numpy.typing import ArrayLike
 from pvf._inputs.checks import Array
 from pvf.worlds.grids import GridWorld
 
-__all__ = ["Choice", "Click", "Player", "Slider"]
-
 MOST_FRAMES = 5000
 WHOLE_LABEL = {"description_width": "initial"}
 

@@ -16,8 +16,6 @@ from pvf._inputs.columns import check_rows
 from pvf.figures.style import ACCENT, DIVERGING, NEUTRAL, SEQUENTIAL, WIDTH
 from pvf.worlds.grids import STEPS, GridWorld
 
-__all__ = ["draw_map", "draw_maps", "map_frame"]
-
 # The map is a picture with the same colours on a light page and a dark one.
 PLAN = ListedColormap(["#e9ebee", NEUTRAL])
 # Colour, colour of the outline that sets it off from any heat map, and width

@@ -18,8 +18,6 @@ from matplotlib.figure import Figure
 from pvf.figures import svg
 from pvf.figures.style import ACCENT, ON_DARK
 
-__all__ = ["claim", "record", "show", "table"]
-
 # MathJax leaves these classes alone, so a dollar sign stays a dollar sign.
 PLAIN = "tex2jax_ignore mathjax_ignore"
 STYLE = "<style>{}{}{{{}}}</style>".format(

@@ -8,22 +8,6 @@ import matplotlib as mpl
 import matplotlib.style
 from matplotlib.colors import LinearSegmentedColormap
 
-__all__ = [
-    "ACCENT",
-    "BASELINE",
-    "BASELINES",
-    "DIVERGING",
-    "EXACT",
-    "FAINT",
-    "INK",
-    "LEARNED",
-    "NEUTRAL",
-    "PAPER",
-    "SEQUENTIAL",
-    "WIDTH",
-    "use_style",
-]
-
 INK = "#1f2328"  # text and axes
 PAPER = "#fffffe"  # the background; not quite "white", which must stay white
 EXACT = INK  # the truth that is being approximated

@@ -15,8 +15,6 @@ from pvf._numerics.magnitudes import range_sums
 from pvf._numerics.threads import one_blas_thread
 from pvf.graphs.graph import Graph, GraphLike, as_graph
 
-__all__ = ["Cut", "Sweep", "cheeger_constant", "cheeger_cut", "conductance", "sweep"]
-
 MOST_VERTICES = 24
 TIE = 1e-9
 

@@ -15,8 +15,6 @@ from pvf._inputs.checks import Array, as_points
 from pvf._numerics.threads import in_turns
 from pvf.graphs.graph import Graph
 
-__all__ = ["NeighborGraph", "farthest_points", "knn_graph", "radius_graph"]
-
 TIE = 1e-9  # distances this close, as a share of their size, count as equal
 LIGHTEST = 1e-12  # a lighter edge would drown its vertex in rounding error
 MOST_EDGES = 10_000_000

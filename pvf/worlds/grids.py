@@ -26,8 +26,6 @@ from pvf._inputs.models import check_size
 from pvf.graphs.graph import Graph
 from pvf.worlds.mdp import MDP, Outcomes
 
-__all__ = ["GridWorld", "Rooms", "four_rooms", "maze", "read_map", "rooms"]
-
 # The change of (row, column) for actions 0 to 3: left, down, right, up
 STEPS = np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])
 

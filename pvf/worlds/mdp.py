@@ -69,6 +69,8 @@ class MDP(Frozen):
         The chance that an episode begins in each state.
     episode_length : int or None
         After how many steps `collect` and `rollout` cut an episode short.
+    outcomes : Outcomes
+        All that can happen, as flat columns in order of state and action.
 
     Examples
     --------
@@ -81,7 +83,7 @@ class MDP(Frozen):
     n_actions: int
     start: Array
     episode_length: int | None
-    _columns: tuple[Array, ...]
+    outcomes: Outcomes
 
     def __init__(
         self, transitions: Any, rewards: ArrayLike, start: ArrayLike | None = None
@@ -126,7 +128,7 @@ class MDP(Frozen):
         n_states = check_count("n_states", n_states)
         n_actions = check_count("n_actions", n_actions)
         mdp = object.__new__(cls)
-        mdp._set(_columns=read_outcomes(outcomes, n_states, n_actions))
+        mdp._set(outcomes=Outcomes(*read_outcomes(outcomes, n_states, n_actions)))
         mdp._set(start=read_start(start, n_states), episode_length=episode_length)
         mdp._set(n_states=n_states, n_actions=n_actions)
         return mdp
@@ -219,11 +221,6 @@ class MDP(Frozen):
 
     def __repr__(self) -> str:
         return f"MDP({self.n_states} states, {self.n_actions} actions)"
-
-    @property
-    def outcomes(self) -> Outcomes:
-        """All that can happen, as flat `Outcomes` in order of state and action."""
-        return Outcomes(*self._columns)
 
     @cached_property
     def transitions(self) -> sparse.csr_array:

@@ -20,8 +20,6 @@ from pvf._numerics.shortcuts import head_for_prizes, raise_values
 from pvf.worlds.grids import GridWorld
 from pvf.worlds.mdp import MDP, as_mdp
 
-__all__ = ["Solution", "evaluate_policy", "greedy", "lookahead", "solve"]
-
 TIE = 1e-12  # action values this close, as a share of their size, count as equal
 
 

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from pvf import eigenbasis
-from pvf.bases.sweep import sweep_cut
+from pvf.bases.eigen import sweep_cut
 from pvf.graphs.cuts import cheeger_constant, conductance
 from pvf.worlds.grids import rooms
 
