@@ -12,7 +12,6 @@ from scipy.spatial.distance import cdist
 
 from pvf._inputs import checks
 from pvf._inputs.checks import Array, as_numbers, check_count, check_memory
-from pvf._inputs.columns import check_columns
 from pvf._inputs.frozen import Frozen
 
 
@@ -25,8 +24,6 @@ class HandmadeBasis(Frozen):
         A function of the states and the settings.
     settings : tuple
         What the designer chose.
-    k : int or None
-        How many of the formula's features are kept, or None for all of them.
 
     Examples
     --------
@@ -36,32 +33,9 @@ class HandmadeBasis(Frozen):
 
     formula: Callable[..., Array]
     settings: tuple[Any, ...]
-    k: int | None = None
 
     def __call__(self, states: Any) -> Array:
-        Phi = self.formula(states, *self.settings)
-        return Phi[:, : check_columns("k", self.k or Phi.shape[1], Phi.shape[1])]
-
-    def first(self, k: int) -> "HandmadeBasis":
-        """The first k features, as a basis.
-
-        Parameters
-        ----------
-        k : int
-            How many to keep.
-
-        Returns
-        -------
-        HandmadeBasis
-            The same formula, with fewer columns.
-
-        Examples
-        --------
-        >>> pvf.polynomial_basis(9).first(2)([5])
-        array([[1., 5.]])
-        """
-        k = check_columns("k", k, self.k or k)
-        return HandmadeBasis(self.formula, self.settings, k)
+        return self.formula(states, *self.settings)
 
 
 def polynomial_basis(k: int) -> HandmadeBasis:

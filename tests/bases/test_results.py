@@ -64,12 +64,17 @@ def test_results_are_read_only_before_and_after_pickling(name):
 
 
 @pytest.mark.parametrize("name", BASES)
-def test_a_basis_pickles_after_use_and_gives_its_first_features(name):
+def test_a_basis_pickles_after_use(name):
     basis, states = BASES[name]
     features = basis(states)
     assert features.flags.writeable
     assert_array_equal(pickle.loads(pickle.dumps(basis))(states), features)
-    assert_allclose(basis.first(3)(states), features[:, :3])
+
+
+@pytest.mark.parametrize("name", ["eigenvectors", "labels", "Nyström", "wavelets"])
+def test_a_basis_on_a_graph_gives_its_first_features(name):
+    basis, states = BASES[name]
+    assert_allclose(basis.first(3)(states), basis(states)[:, :3])
     with pytest.raises(ValueError, match="only"):
         basis.first(99)(states)
     with pytest.raises(ValueError, match="only 3"):

@@ -61,7 +61,7 @@ def as_peer(mdp):
 
 
 def peers(mdp, accuracy):
-    """Value iteration, and modified policy iteration with k sweeps a turn.
+    """Value iteration, and modified policy iteration with k passes a turn.
 
     Plain policy iteration is left out, since its factors fill in on the random MDP.
     """

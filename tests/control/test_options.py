@@ -40,7 +40,7 @@ def test_each_option_takes_a_shortest_path_to_its_doorway(options):
         assert_allclose(model.toarray(), expected, atol=1e-12)
 
 
-def test_options_save_sweeps_and_keep_the_values(options):
+def test_options_save_backups_and_keep_the_values(options):
     savings = np.zeros(104)
     goals = np.union1d(DOORS, np.arange(0, 104, 3))
     for goal in goals:
@@ -100,7 +100,7 @@ def test_few_wavelets_give_worse_options_but_the_same_values(options):
     assert_allclose(good.values, poor.values)
 
 
-def test_the_history_has_every_sweep():
+def test_the_history_has_every_backup():
     plan = value_iteration(pvf.MDP([[[1]]], [1]), 0.5, max_sweeps=3)
     assert plan.history[:, 0].tolist() == [0, 1, 1.5, 1.75]
     assert not plan.converged

@@ -351,6 +351,11 @@ def test_a_large_graph_shares_its_steps_between_threads(monkeypatch):
     eigenbasis(grid(61, 73), 5)
     assert asked and all(asked)
 
+    # The survey's steps each need the one before, so they cannot overlap.
+    asked.clear()
+    transforms.chebyshev_filter(laplacian(grid(61, 73)) / 8, 5)
+    assert asked == [False]
+
 
 @pytest.mark.parametrize("kind", KINDS[:2])
 @pytest.mark.parametrize("rim", ["ring", "path"])
