@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from pvf import eigenbasis
+from pvf import as_graph, eigenbasis
 from pvf.bases.eigen import sweep_cut
 from pvf.graphs.cuts import cheeger_constant, conductance
 from pvf.worlds.grids import rooms
@@ -11,6 +11,7 @@ from pvf.worlds.grids import rooms
 
 def check_cheeger_inequality(graph):
     """λ₁/2 ≤ h ≤ the sweep's conductance ≤ √(2λ₁). Says if the sweep found h."""
+    graph = as_graph(graph)
     h, found = cheeger_constant(graph), sweep_cut(graph).conductance
     gap = eigenbasis(graph, 2, "normalized").eigenvalues[1]
     assert np.diff([gap / 2, h, found, np.sqrt(2 * gap)]).min() > -1e-12
