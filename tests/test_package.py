@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -78,3 +79,11 @@ def test_imports_point_back_along_the_flow_of_data():
 )
 def test_every_way_of_importing_forward_is_noticed(source):
     assert forward_imports("bases", source)
+
+
+def test_the_library_is_small_enough_to_read():
+    sizes = Counter()
+    for layer, source in modules():
+        sizes[layer] += lines_of_code(source)
+    assert sum(sizes[layer] for layer in ORDER[2:-1]) <= 2000
+    assert sizes.total() <= 4200

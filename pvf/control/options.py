@@ -13,13 +13,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from pvf._inputs.checks import (
-    Array,
-    check_count,
-    check_gamma,
-    check_memory,
-    check_positive,
-)
+from pvf._inputs import checks
+from pvf._inputs.checks import Array, check_count, check_gamma
 from pvf._inputs.columns import as_per_state
 from pvf._inputs.frozen import Frozen, read_only
 from pvf._inputs.models import as_state_chances
@@ -96,7 +91,9 @@ class Option(Frozen):
         green = splu((sparse.eye_array(n) - P * (1 - beta)).tocsc()).solve
         # Pₒ is zero but for the columns of states where a running option can stop.
         exits = np.flatnonzero(beta * ((may_start | (beta < 1)) @ P))
-        check_memory("this option", 4 * n * len(exits), "let it stop in fewer states")
+        checks.check_memory(
+            "this option", 4 * n * len(exits), "let it stop in fewer states"
+        )
         columns = may_start[:, None] * green((P * beta).tocsc()[:, exits].toarray())
         P_o = sparse.csr_array(columns) @ sparse.eye_array(n, format="csr")[exits]
         return P_o, np.where(may_start, green(r), 0)
@@ -138,7 +135,9 @@ class Plan(Frozen):
     @cached_property
     def history(self) -> Array:
         """Row i is V after i backups. Being large, it is computed on first use."""
-        check_memory("this history", 2 * len(self.q) * self.sweeps, "lower max_sweeps")
+        checks.check_memory(
+            "this history", 2 * len(self.q) * self.sweeps, "lower max_sweeps"
+        )
         rows = np.tile(self.initial, (self.sweeps + 1, 1))
         for i in range(self.sweeps):
             rows[i + 1] = self.lookahead(rows[i]).max(axis=1)
@@ -197,7 +196,7 @@ def value_iteration(
     """
     mdp, gamma = as_mdp(mdp), check_gamma(gamma)
     n = mdp.n_states
-    check_positive("tolerance", tolerance)
+    checks.check_positive("tolerance", tolerance)
     check_count("max_sweeps", max_sweeps)
     initial = np.full(n, initial) if np.ndim(initial) == 0 else initial
     V = initial = as_per_state("initial", initial, n)

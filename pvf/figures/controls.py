@@ -16,7 +16,9 @@ from pvf._inputs.checks import Array
 from pvf.worlds.grids import GridWorld
 
 MOST_FRAMES = 5000
-WHOLE_LABEL = {"description_width": "initial"}
+# The tags of a choice and of its items in a page, and the mark of the chosen one
+MENU = "select", "option", "selected"
+BUTTONS = "fieldset", "button", 'aria-pressed="true"'
 
 
 class Slider:
@@ -79,8 +81,9 @@ class Slider:
         )
 
     def _selector(self, kind: Any, label: str) -> Any:
-        settings = {"description": label, "style": WHOLE_LABEL}
-        return kind(options=self.texts, index=self.start, **settings)
+        widget = kind(options=self.texts, index=self.start, description=label)
+        widget.style.description_width = "initial"
+        return widget
 
 
 class Player(Slider):
@@ -142,17 +145,13 @@ class Choice(Slider):
         return [buttons]
 
     def _html(self, label: str) -> str:
-        tag, chosen = "button", ' aria-pressed="true"'
-        if self._is_menu:
-            tag, chosen = "option", " selected"
+        box, item, mark = MENU if self._is_menu else BUTTONS
         items = "".join(
-            f"<{tag}{chosen if place == self.start else ''}>{escape(text)}</{tag}>"
+            f"<{item} {mark * (place == self.start)}>{escape(text)}</{item}>"
             for place, text in enumerate(self.texts)
         )
-        name = f'aria-label="{escape(label)}" disabled'
-        if self._is_menu:
-            return f'<select {name} autocomplete="off">{items}</select>'
-        return f"<fieldset {name}>{items}</fieldset>"
+        settings = f'aria-label="{escape(label)}" autocomplete="off" disabled'
+        return f"<{box} {settings}>{items}</{box}>"
 
 
 class Click(Choice):
@@ -191,7 +190,7 @@ class Click(Choice):
         on: Axes | Iterable[Axes] | None = None,
         at: ArrayLike | None = None,
     ) -> None:
-        places: Any = values.cells if isinstance(values, GridWorld) else values
+        places: Any = getattr(values, "cells", values)
         super().__init__([_plain(place) for place in places], label, _plain(start))
         self._on = [] if on is None else list(np.ravel(np.array(on)))
         self._at = np.array(self.values if at is None else at)
@@ -206,11 +205,8 @@ class Click(Choice):
 
     def _targets(self, figure: Figure) -> list[tuple[Axes, Array]]:
         """Each axes that takes clicks, with the x and y of every place in it."""
-        maps = [
-            axes
-            for axes in figure.axes
-            if any(str(image.get_gid()).endswith(" plan") for image in axes.images)
-        ]
+        plans = figure.findobj(lambda artist: str(artist.get_gid()).endswith(" plan"))
+        maps: list[Any] = [plan.axes for plan in plans]
         targets = []
         for axes in self._on or maps or figure.axes[:1]:
             if axes not in figure.axes:

@@ -93,9 +93,7 @@ def draw_map(
     style: dict[str, Any] = {"interpolation": "none", "origin": "upper"}
     axes.imshow(data[f"{name} plan"], PLAN, vmin=0, vmax=1, gid=f"{name} plan", **style)
     colours = DIVERGING if signed else SEQUENTIAL
-    heat = axes.imshow(
-        image, colours, vmin=low, vmax=high, gid=f"{name} values", **style
-    )
+    heat = axes.imshow(image, colours, clim=(low, high), gid=f"{name} values", **style)
     rows, columns = image.shape
     axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     axes.set_axis_off()

@@ -65,7 +65,7 @@ def show(figure: Figure, caption: str, *, alt: str | None = None) -> None:
     check_figure(figure, caption, alt)
     alt = alt or caption
     png = snapshot(figure)
-    html = f'{STYLE}<div class="pvf-figure">{svg.Drawing(figure).markup(alt)}</div>'
+    html = f'{STYLE}<div class="pvf-figure">{svg.Drawing(figure, {}).markup(alt)}</div>'
     present(figure, html, png, caption, alt)
 
 

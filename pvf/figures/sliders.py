@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from pvf.figures import svg
 from pvf.figures.controls import MOST_FRAMES, Click, Slider, as_control
-from pvf.figures.frames import Frame, make_room, read_frames
+from pvf.figures.frames import Changes, Frame, make_room, read_frames
 from pvf.figures.outputs import PLAIN, STYLE, check_figure, present, snapshot
 from pvf.worlds.grids import GridWorld
 
@@ -102,35 +102,23 @@ class Film:
         shown = ", ".join(f"{label} = {c.texts[c.start]}" for label, c in self.controls)
         self.still, self.alt = f"Shown at {shown}. {text}".strip(), alt or text or shown
 
-        # Most frames repeat most artists, so number each artist's distinct states.
-        keys = [[(a, pickle.dumps(each[a])) for a in first] for each, _ in frames]
-        states = {
-            key: each[key[0]]
-            for row, (each, _) in zip(keys, frames, strict=True)
-            for key in row
-        }
-        _lay_out(figure, [(artist, new) for (artist, _), new in states.items()])
-        for artist, new in first.items():
-            artist.set(**new)
+        # Most frames repeat most artists, so draw each of an artist's states only once.
+        keyed = [
+            {(a, pickle.dumps(new[a])): new[a] for a in first} for new, _ in frames
+        ]
+        states = {key: new for each in keyed for key, new in each.items()}
+        _lay_out(figure, states, first)
         self.png = snapshot(figure)
-        self.attributes = {a: svg.attribute(a, new) for a, new in first.items()}
-        drawing = svg.Drawing(figure, list(self.attributes.items()))
-        parts = {}
-        for (artist, state), new in states.items():
-            artist.set(**new)
-            parts[artist, state] = drawing.encode(artist, self.attributes[artist])
+        drawing = svg.Drawing(figure, first)
+        drawn = {key: drawing.encode(key[0], new) for key, new in states.items()}
 
         pool: dict[str, int] = {}
-        self.frames = [  # places in the pool: one for each artist, then the text
-            [
-                pool.setdefault(p, len(pool))
-                for p in [*map(parts.__getitem__, row), text]
-            ]
-            for row, (_, text) in zip(keys, frames, strict=True)
-        ]
-        self.pool = list(pool)
-        self.template = drawing.markup(self.alt).split(svg.SLOT)
-        self.order = [int(slot.attrib["data-moving"]) for slot in drawing.slots()]
+        self.frames = []  # places in the pool: one for each artist, then the text
+        for keys, (_, text) in zip(keyed, frames, strict=True):
+            parts = [*(drawn[key] for key in keys), text]
+            self.frames.append([pool.setdefault(part, len(pool)) for part in parts])
+        self.pool, self.attributes = list(pool), list(drawing.attributes.values())
+        self.template = drawing.markup(self.alt).split(svg.MARK)
         self.targets = [
             {
                 "control": number,
@@ -145,9 +133,9 @@ class Film:
     def at(self, positions: list[int]) -> tuple[str, str]:
         """The picture and its line of text, as markup, with the controls as given."""
         places = self.frames[np.ravel_multi_index(positions, self.shape)]
-        parts = [self.pool[places[number]] for number in self.order] + [""]
-        picture = "".join(map(str.__add__, self.template, parts))
-        text = escape(self.pool[places[-1]])
+        parts = self.template.copy()  # fixed markup, and slots' numbers, by turns
+        parts[1::2] = [self.pool[places[int(number)]] for number in parts[1::2]]
+        picture, text = "".join(parts), escape(self.pool[places[-1]])
         return picture, f'<p class="pvf-readout {PLAIN}" aria-live="polite">{text}</p>'
 
     @cached_property
@@ -155,7 +143,7 @@ class Film:
         """All frames for the script, as gzipped JSON in base 64."""
         data = {
             "texts": [control.texts for _, control in self.controls],
-            "attributes": list(self.attributes.values()),
+            "attributes": self.attributes,
             "frames": self.frames,
             "pool": self.pool,
             "targets": self.targets,
@@ -203,12 +191,14 @@ class Film:
         )
 
 
-def _lay_out(figure: Figure, states: list[tuple[Any, dict[str, Any]]]) -> None:
-    """Fix limits and margins that hold each artist in all of its states."""
+def _lay_out(figure: Figure, states: Changes, first: Changes) -> None:
+    """Fix limits and margins that hold all the states, and leave it at the first."""
     # The longest words come last, and so they are what the margins are made for.
-    for artist, new in sorted(states, key=lambda pair: len(pair[1].get("text", ""))):
-        artist.set(**new)
+    for artist, state in sorted(states, key=lambda k: len(states[k].get("text", ""))):
+        artist.set(**states[artist, state])
         make_room(artist)
     for _ in range(2):  # around maps, the layout needs a second pass
         figure.draw_without_rendering()
     figure.set_layout_engine("none")
+    for artist, new in first.items():
+        artist.set(**new)

@@ -8,7 +8,7 @@ import base64
 import io
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 from xml.etree import ElementTree
@@ -27,7 +27,7 @@ from pvf._inputs.checks import Array
 from pvf.figures.style import ON_DARK
 
 POINTS_PER_INCH = 72
-SLOT = "\0"  # no text in a page can hold this character
+MARK = "\0"  # stands on both sides of a slot's number; no text in a page can hold it
 MOST_SHAPES = 1000  # a collection of more is smaller as pixels
 SETTINGS: Any = {
     "svg.hashsalt": "pvf",  # so that equal shapes get equal ids in every frame
@@ -39,10 +39,11 @@ SETTINGS: Any = {
 
 
 class Drawing:
-    """The SVG of a figure. `moving` pairs artists with the `attribute` of each."""
+    """The SVG of a figure. `moving` gives the properties that change, by artist."""
 
-    def __init__(self, figure: Figure, moving: Sequence[tuple[Any, str]] = ()) -> None:
+    def __init__(self, figure: Figure, moving: Mapping[Any, Any]) -> None:
         self.figure = figure
+        self.attributes = {a: _attribute(a, new) for a, new in moving.items()}
         self.name = "f" + uuid.uuid4().hex[:8]  # a page may hold the same figure twice
         self.ids: dict[str, str] = {}
         self.definitions: dict[str, Element] = {}
@@ -51,7 +52,7 @@ class Drawing:
         for shapes in figure.findobj(Collection):
             count = max(len(shapes.get_paths()), np.size(shapes.get_offsets()) / 2)
             shapes.set_rasterized(shapes.get_rasterized() or count > MOST_SHAPES)
-        for number, (artist, _) in enumerate(moving):
+        for number, artist in enumerate(moving):
             artist.set_rasterized(False)
             artist.draw = partial(_leave_slot, number)
         text = io.StringIO()
@@ -59,10 +60,9 @@ class Drawing:
             figure.savefig(text, format="svg", dpi=160)
         self.root = self._fit_for_page(text.getvalue())
         width = float(self.root.attrib["width"].removesuffix("pt"))
-        box = self.root.attrib["viewBox"]
-        self.root.attrib = {"viewBox": box, "style": f"width:{1.5 * width:.0f}px"}
+        self.style = f"width:{1.5 * width:.0f}px"
 
-        for number, (artist, name) in enumerate(moving):
+        for number, (artist, name) in enumerate(self.attributes.items()):
             del artist.draw
             slot = self.root.find(f".//*[@data-moving='{number}']")
             if slot is None:
@@ -71,24 +71,25 @@ class Drawing:
                 slot.attrib.clear()
                 fill = self._line if name == "d" else self._heat_map
                 slot = fill(slot, artist, number)
-                slot.attrib |= {"data-moving": str(number), name: SLOT}
+                slot.attrib |= {
+                    "data-moving": str(number),
+                    name: f"{MARK}{number}{MARK}",
+                }
             else:
-                slot.text = SLOT
+                slot.text = f"{MARK}{number}{MARK}"
 
     def markup(self, alt: str) -> str:
-        """The SVG, with SLOT in each slot. A screen reader takes it for one image."""
-        root = Element("svg", self.root.attrib | {"role": "img", "aria-label": alt})
+        """The SVG, with its slots marked. A screen reader takes it for one image."""
+        root = Element("svg", {"role": "img", "aria-label": alt}, style=self.style)
+        root.set("viewBox", self.root.attrib["viewBox"])
         SubElement(root, "defs").extend(self.definitions.values())
         root.extend(self.root)
         return ElementTree.tostring(root, encoding="unicode")
 
-    def slots(self) -> list[Element]:
-        """The slots in the order of the markup, which is the order of drawing."""
-        return self.root.findall(".//*[@data-moving]")
-
-    def encode(self, artist: Any, name: str) -> str:
-        """What fills the artist's slot, for the artist as it is now."""
-        if name:
+    def encode(self, artist: Any, properties: dict[str, Any]) -> str:
+        """What fills the artist's slot when it has these properties."""
+        artist.set(**properties)
+        if name := self.attributes[artist]:
             return _path(artist) if name == "d" else _pixels(artist)
         parts = self._draw(artist)
         return "".join(ElementTree.tostring(part, encoding="unicode") for part in parts)
@@ -128,12 +129,9 @@ class Drawing:
         first, last = (top, bottom) if image.origin == "upper" else (bottom, top)
         corner, *ends = on_page(image, [[left, first], [right, first], [left, last]])
         matrix = np.concatenate([*(ends - corner), corner])
-        placing = {
-            "preserveAspectRatio": "none",
-            "transform": f"matrix({' '.join(f'{entry:.3f}' for entry in matrix)})",
-            "style": "image-rendering:pixelated",
-        }
-        return SubElement(slot, "image", placing, width="1", height="1")
+        square = {"width": "1", "height": "1", "preserveAspectRatio": "none"}
+        square["transform"] = f"matrix({' '.join(f'{entry:.3f}' for entry in matrix)})"
+        return SubElement(slot, "image", square, style="image-rendering:pixelated")
 
     def _fit_for_page(self, text: str) -> Element:
         """Keep ids and styles from leaking into the page, and let it set colours."""
@@ -168,7 +166,7 @@ class Drawing:
         return root
 
 
-def attribute(artist: Any, properties: Any) -> str:
+def _attribute(artist: Any, properties: Any) -> str:
     """The attribute that can hold an artist's changes, or "" if none can."""
     if isinstance(artist, AxesImage):
         return "href"

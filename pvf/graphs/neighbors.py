@@ -12,7 +12,6 @@ from scipy.spatial.distance import cdist
 
 from pvf._inputs import checks
 from pvf._inputs.checks import Array, as_points
-from pvf._numerics.threads import in_turns
 from pvf.graphs.graph import Graph
 
 TIE = 1e-9  # distances this close, as a share of their size, count as equal
@@ -314,14 +313,10 @@ class NeighborGraph(Graph):
         array([0, 1])
         """
         points, step = as_points("states", states), BATCH // self._nearest + 1
-        if len(points) <= step:
-            return rule(*self.links(points))
-        rows = np.empty((len(points), *rule(*self.links(points[:1])).shape[1:]))
-
-        def fill(start: int, _: object) -> None:
+        first = rule(*self.links(points[:step]))
+        rows = np.resize(first, (len(points), *first.shape[1:]))
+        for start in range(step, len(points), step):
             rows[start : start + step] = rule(*self.links(points[start : start + step]))
-
-        in_turns(fill, range(0, len(points), step), helped=True)
         return rows
 
 

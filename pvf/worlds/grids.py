@@ -12,14 +12,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from pvf._inputs.checks import (
-    Array,
-    as_numbers,
-    check_count,
-    check_memory,
-    check_probability,
-    seeded,
-)
+from pvf._inputs import checks
+from pvf._inputs.checks import Array, as_numbers, check_count, seeded
 from pvf._inputs.frozen import Frozen, read_only
 from pvf._inputs.maps import parse_map, read_places
 from pvf._inputs.models import check_size
@@ -252,7 +246,7 @@ class GridWorld(Frozen):
         >>> pvf.solve(pvf.GridWorld("S..G").mdp(goal_reward=8), gamma=0.5).values
         array([2., 4., 8., 0.])
         """
-        success = check_probability("success", success)
+        success = checks.check_probability("success", success)
         if slip not in ("stay", "sideways"):
             raise ValueError(f"slip must be 'stay' or 'sideways', not {slip!r}")
         paid = as_numbers("step_reward and goal_reward", [step_reward, goal_reward])
@@ -382,7 +376,7 @@ def rooms(
     generator = seeded(0 if seed is None else seed)
     thick = int(walls == "thick")
     cells = prod(counts) * prod(side + thick for side in sizes)
-    check_memory(f"a world of {cells:,} cells", 70 * cells, "make it smaller")
+    checks.check_memory(f"a world of {cells:,} cells", 70 * cells, "make it smaller")
 
     pitch = np.add(sizes, thick)
     shape: Array = pitch * counts - thick
@@ -459,7 +453,7 @@ def maze(rows: int, columns: int, *, seed: int, loops: float = 0.0) -> GridWorld
     grid = rooms(size=(check_count("rows", rows), check_count("columns", columns)))
     edges = sparse.triu(grid.graph.weights, format="coo")
     edges.data = 1.0 + generator.permutation(edges.nnz)
-    extra = generator.random(edges.nnz) < check_probability("loops", loops)
+    extra = generator.random(edges.nnz) < checks.check_probability("loops", loops)
     tree = csgraph.minimum_spanning_tree(read_only(edges).copy()).nonzero()
     lattice = np.tile([["+", "-"], ["|", " "]], (rows + 1, columns + 1))[:-1, :-1]
     for here, there in tree, (edges.row[extra], edges.col[extra]):
