@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 LOWEST := _build/lowest
+# Between them these call every public function, and leave out the long runs.
+QUICK_TESTS := $(addprefix tests/,test_reference.py test_manual.py worlds graphs inputs figures)
 BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going
 
 .PHONY: book test lowest lab refresh pdf bench clean
@@ -20,13 +22,13 @@ test: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-# The library's tests, on the lowest versions that pyproject.toml allows.
+# The library's quick tests, on the lowest versions that pyproject.toml allows.
 lowest: export OPENBLAS_NUM_THREADS ?= 1
 lowest: $(INSTALLED)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[chapters]"
 	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest pytest-xdist nbval playwright
-	$(LOWEST)/bin/pytest --numprocesses auto --maxprocesses 4 tests --ignore tests/book -m "not browser"
+	$(LOWEST)/bin/pytest --numprocesses auto --maxprocesses 4 $(QUICK_TESTS) -m "not browser"
 
 # Open the readers' notebooks. No target replaces or deletes one that has been changed.
 lab: $(INSTALLED)

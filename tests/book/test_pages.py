@@ -77,7 +77,7 @@ def test_a_notebook_has_the_numbers_and_citations_of_its_page(site, generated, n
 
 
 def test_the_reference_notebook_has_the_entries_of_its_page(site, generated):
-    entries = article(site, "book/api").select("dt.sig[id]")
+    entries = article(site, "book/api").select("dl:not(.attribute) > dt.sig[id]")
     headings = reading.shown(generated["api"]).select("h3 > code, h4 > code")
     assert {entry.text for entry in headings} == {entry["id"] for entry in entries}
 
