@@ -69,9 +69,7 @@ class Slider:
 
     def _widgets(self, label: str) -> list[Any]:
         """The row for Jupyter. The `index` of its first widget is the position."""
-        slider = self._selector(ipywidgets.SelectionSlider, label)
-        slider.layout.flex = "1"
-        return [slider]
+        return [self._selector(ipywidgets.SelectionSlider, label)]
 
     def _html(self, label: str) -> str:
         """The control for a page, where it is disabled until the script has loaded."""
@@ -138,11 +136,8 @@ class Choice(Slider):
         return sum(len(text) + 4 for text in self.texts) > 60
 
     def _widgets(self, label: str) -> list[Any]:
-        if self._is_menu:
-            return [self._selector(ipywidgets.Dropdown, label)]
-        buttons = self._selector(ipywidgets.ToggleButtons, label)
-        buttons.style.button_width = "auto"
-        return [buttons]
+        kind = ipywidgets.Dropdown if self._is_menu else ipywidgets.ToggleButtons
+        return [self._selector(kind, label)]
 
     def _html(self, label: str) -> str:
         box, item, mark = MENU if self._is_menu else BUTTONS

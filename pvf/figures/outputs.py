@@ -13,6 +13,7 @@ import numpy as np
 from IPython import get_ipython
 from IPython.display import Markdown, display
 from matplotlib import pyplot as plt
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from pvf.figures import svg
@@ -172,9 +173,10 @@ def check_figure(figure: Figure, caption: str, alt: str | None) -> None:
         raise TypeError(f"caption and alt must be strings, not {caption!r}, {alt!r}")
 
 
+@rc_context(svg.SETTINGS)
 def snapshot(figure: Figure) -> str:
     """The figure as a PNG that is fine enough to print, in base 64."""
-    figure.draw_without_rendering()  # around maps, the layout needs a second pass
+    svg.fix_layout(figure)
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=200)
     return base64.b64encode(png.getvalue()).decode()

@@ -148,8 +148,7 @@ class Film:
             "pool": self.pool,
             "targets": self.targets,
         }
-        packed = base64.b64encode(gzip.compress(json.dumps(data).encode(), 6, mtime=0))
-        return packed.decode()
+        return base64.b64encode(gzip.compress(json.dumps(data).encode(), 6)).decode()
 
     def widget(self) -> ipywidgets.VBox:
         """Controls for a running kernel, which sends each frame.
@@ -197,8 +196,6 @@ def _lay_out(figure: Figure, states: Changes, first: Changes) -> None:
     for artist, state in sorted(states, key=lambda k: len(states[k].get("text", ""))):
         artist.set(**states[artist, state])
         make_room(artist)
-    for _ in range(2):  # around maps, the layout needs a second pass
-        figure.draw_without_rendering()
-    figure.set_layout_engine("none")
+    svg.fix_layout(figure)
     for artist, new in first.items():
         artist.set(**new)

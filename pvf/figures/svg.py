@@ -33,22 +33,22 @@ SETTINGS: Any = {
     "svg.hashsalt": "pvf",  # so that equal shapes get equal ids in every frame
     "svg.image_inline": True,
     "svg.fonttype": "path",
+    "figure.constrained_layout.use": False,  # or saving would lay it out again
     "savefig.bbox": "standard",
     "image.composite_image": False,
 }
 
 
 class Drawing:
-    """The SVG of a figure. `moving` gives the properties that change, by artist."""
+    """The SVG of a laid-out figure. `moving` has each artist's changing properties."""
 
+    @mpl.rc_context(SETTINGS)
     def __init__(self, figure: Figure, moving: Mapping[Any, Any]) -> None:
         self.figure = figure
         self.attributes = {a: _attribute(a, new) for a, new in moving.items()}
         self.name = "f" + uuid.uuid4().hex[:8]  # a page may hold the same figure twice
         self.ids: dict[str, str] = {}
         self.definitions: dict[str, Element] = {}
-        figure.draw_without_rendering()
-        figure.set_layout_engine("none")  # from here on, nothing may shift
         for shapes in figure.findobj(Collection):
             count = max(len(shapes.get_paths()), np.size(shapes.get_offsets()) / 2)
             shapes.set_rasterized(shapes.get_rasterized() or count > MOST_SHAPES)
@@ -56,11 +56,8 @@ class Drawing:
             artist.set_rasterized(False)
             artist.draw = partial(_leave_slot, number)
         text = io.StringIO()
-        with mpl.rc_context(SETTINGS):
-            figure.savefig(text, format="svg", dpi=160)
+        figure.savefig(text, format="svg", dpi=160)
         self.root = self._fit_for_page(text.getvalue())
-        width = float(self.root.attrib["width"].removesuffix("pt"))
-        self.style = f"width:{1.5 * width:.0f}px"
 
         for number, (artist, name) in enumerate(self.attributes.items()):
             del artist.draw
@@ -80,7 +77,8 @@ class Drawing:
 
     def markup(self, alt: str) -> str:
         """The SVG, with its slots marked. A screen reader takes it for one image."""
-        root = Element("svg", {"role": "img", "aria-label": alt}, style=self.style)
+        width = f"width:{108 * self.figure.get_figwidth():.0f}px"
+        root = Element("svg", {"role": "img", "aria-label": alt}, style=width)
         root.set("viewBox", self.root.attrib["viewBox"])
         SubElement(root, "defs").extend(self.definitions.values())
         root.extend(self.root)
@@ -164,6 +162,14 @@ class Drawing:
                 element.set("data-moving", old.removeprefix("moving-"))
             element[:] = [e for e in element if e.tag != "defs"]
         return root
+
+
+@mpl.rc_context(SETTINGS)
+def fix_layout(figure: Figure) -> None:
+    """Place the axes once and for all, so that every picture of them agrees."""
+    for _ in range(2 if figure.get_layout_engine() else 0):  # maps need a second pass
+        figure.draw_without_rendering()
+    figure.set_layout_engine(None)
 
 
 def _attribute(artist: Any, properties: Any) -> str:

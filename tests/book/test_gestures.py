@@ -15,7 +15,7 @@ from pvf.figures import Choice, Click, Player, draw_map, map_frame
 from pvf.figures.sliders import Film
 
 world = pvf.GridWorld("..#\\n...")
-figure = plt.figure(figsize=(3, 2))
+figure = plt.figure(figsize=(3, 2), layout="none")
 draw_map(figure.add_axes((0, 0, 1, 1)), world)
 film = Film(
     figure,

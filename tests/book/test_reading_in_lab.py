@@ -83,7 +83,8 @@ def test_a_copy_that_was_only_opened_and_saved_is_untouched(
 ):
     update(lab[0], {"opened": generated[CHAPTER]})
     open_in_lab(generated[CHAPTER], "opened")
-    page.wait_for_function("jupyterapp.shell.currentWidget.context.model.dirty")
+    model = "jupyterapp.shell.currentWidget.context.model"
+    page.wait_for_function(f"{model}.getMetadata('language_info')?.version")
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     assert notebooks.read(lab[0] / "opened.ipynb").metadata.language_info.version
     assert update(lab[0], {"opened": generated["index"]}) == []
