@@ -61,7 +61,7 @@ def with_scikit_learn(weights, k, kind):
 
 
 def with_pygsp(weights, k, kind):
-    graph = pygsp.graphs.Graph(sparse.csr_matrix(weights), lap_type=kind)
+    graph = pygsp.graphs.Graph(sparse.csr_matrix(weights, copy=True), lap_type=kind)
     graph.logger.disabled = True
     graph.compute_fourier_basis(k)
     return graph.U
