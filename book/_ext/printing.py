@@ -11,7 +11,7 @@ SYMBOLS = {
     "∞": r"\infty", "≈": r"\approx", "≤": r"\leq", "≥": r"\geq", "≠": r"\neq",
     "−": "-", "∈": r"\in", "∑": r"\sum", "√": r"\surd", "∂": r"\partial",
     "∇": r"\nabla", "‖": r"\|", "⊤": r"\top", "∝": r"\propto", "∼": r"\sim",
-    "′": "'", "⟨": r"\langle", "⟩": r"\rangle", "↔": r"\leftrightarrow",
+    "′": r"{}^\prime", "⟨": r"\langle", "⟩": r"\rangle", "↔": r"\leftrightarrow",
     "⇒": r"\Rightarrow", "∎": r"\blacksquare", "★": r"\bigstar", "ℓ": r"\ell",
     "ϕ": r"\phi", "ℝ": r"\mathbb{R}", "⊗": r"\otimes", "≪": r"\ll", "≫": r"\gg",
     "𝓛": r"\mathcal{L}",
