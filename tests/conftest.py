@@ -8,6 +8,9 @@ from playwright.sync_api import sync_playwright
 
 
 def pytest_collection_modifyitems(items):
+    # The two longest files start first, so that neither is left to finish alone.
+    longest = "test_pages.py", "test_experiments.py"
+    items.sort(key=lambda item: item.path.name not in longest)
     for item in items:
         if "browser" in getattr(item, "fixturenames", ()):
             item.add_marker("browser")
