@@ -14,13 +14,13 @@ book: $(INSTALLED)
 	@echo "Open file://$(CURDIR)/_build/html/index.html"
 
 # Every check: style, types, the library, the stored outputs, and the pages in a browser.
-# Three processes fill two cores, since browsers often wait. Each gets one BLAS thread.
+# The processes fill the cores, so each gets one BLAS thread unless told otherwise.
 test: export OPENBLAS_NUM_THREADS ?= 1
 test: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # The library's quick tests, on the lowest versions that pyproject.toml allows.
 lowest: export OPENBLAS_NUM_THREADS ?= 1
